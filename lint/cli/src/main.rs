@@ -1,0 +1,2 @@
+//! tilewise.
+fn main() {}

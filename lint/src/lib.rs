@@ -1,0 +1,3 @@
+//! The tilewise compiler. It never sees a GPU.
+
+pub mod shader;

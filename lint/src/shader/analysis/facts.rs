@@ -1,0 +1,119 @@
+//! What the analysis proves about a pair of stages.
+
+use naga::Span;
+use wgpu_types::{ColorWrites, PrimitiveTopology};
+
+use crate::shader::Variable;
+
+/// Footprints, coverage and effects of one pipeline's stages.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// Each texture whose texels a stage can read, in the order of declaration.
+    pub textures: Vec<TextureReads>,
+    /// What the vertex stage draws.
+    pub coverage: Coverage,
+    /// A `discard` that may be reached.
+    pub discard: Option<Span>,
+    /// The fragment stage outputs `frag_depth`.
+    pub writes_depth: bool,
+    /// The fragment stage outputs `sample_mask`.
+    pub writes_sample_mask: bool,
+    /// The fragment stage takes a derivative, if only to choose a mip level.
+    pub derivatives: bool,
+    /// A stage writes a storage buffer or texture.
+    pub side_effects: bool,
+}
+
+impl Analysis {
+    /// How `texture` is read, or `None` if its texels never are.
+    pub fn reads(&self, texture: Variable) -> Option<&TextureReads> {
+        self.textures.iter().find(|reads| reads.texture == texture)
+    }
+}
+
+/// All reads of one texture, taken together.
+#[derive(Clone, Debug)]
+pub struct TextureReads {
+    /// The texture.
+    pub texture: Variable,
+    /// The widest footprint of any read.
+    pub footprint: Footprint,
+    /// The read that decides the footprint.
+    pub read: Span,
+    /// For anything but [`Footprint::Pixel`], the expression that moved that read's coordinate.
+    pub moved_by: Option<Span>,
+    /// That read's coordinate is known to be offset, scaled by a constant or flipped,
+    /// rather than merely not proven to be in place.
+    pub disproved: bool,
+    /// Other textures whose size the footprint takes to be the target's, as it does this one's.
+    pub same_size: Vec<Variable>,
+    /// The channels that can affect the stage's results.
+    pub channels: ColorWrites,
+    /// A value read may reach a derivative, an implicit one or a subgroup operation included.
+    pub differentiated: bool,
+}
+
+/// Which texels of a texture one fragment can depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Footprint {
+    /// Only the texel under the fragment, at level 0.
+    Pixel,
+    /// That position plus offsets, or a gather.
+    Neighborhood {
+        /// The furthest texel along either axis, where that is constant.
+        radius: Option<u32>,
+    },
+    /// Anything else, or not proven.
+    Arbitrary,
+}
+
+/// Which pixels of the target the vertex stage's primitives reach.
+#[derive(Clone, Debug)]
+pub enum Coverage {
+    /// Each pixel exactly once, with z in range.
+    Full(Screen),
+    /// Some pixel is provably left out by the draw.
+    Partial(Draw),
+    /// Not proven either way. Holds the draw, where the vertex stage implies one.
+    Unknown(Option<Draw>),
+}
+
+/// The draw call of a fullscreen pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Draw {
+    /// How many vertices.
+    pub vertices: u32,
+    /// A triangle list or strip.
+    pub topology: PrimitiveTopology,
+}
+
+/// Constant geometry that covers the target.
+#[derive(Clone, Debug)]
+pub struct Screen {
+    /// The draw that covers it.
+    pub draw: Draw,
+    /// Each vertex's clip position. All have the same positive `w`.
+    pub positions: Vec<[f32; 4]>,
+    /// The vertex outputs that are floats, and one affine function of position over the whole target.
+    pub varyings: Vec<Varying>,
+}
+
+/// A vertex output as a function of screen position.
+#[derive(Clone, Debug)]
+pub struct Varying {
+    /// Its `@location`.
+    pub location: u32,
+    /// One for each component.
+    pub planes: Vec<Plane>,
+}
+
+/// `at_origin + per_x * x + per_y * y`, for normalised device coordinates `x` and `y`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plane {
+    /// The value at the centre of the target.
+    pub at_origin: f64,
+    /// The slope along x.
+    pub per_x: f64,
+    /// The slope along y, which points up.
+    pub per_y: f64,
+}
