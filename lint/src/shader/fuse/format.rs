@@ -127,11 +127,12 @@ let stored = select(quantizeToF16(bounded), subnormal, abs(bounded) < vec4(0x1p-
 return select(stored, value, (bitcast<vec4u>(value) & vec4(0x7f800000u)) == vec4(0x7f800000u));";
 
 // Five bits of exponent, and six or five of mantissa. `spacing` holds the bits of a power of two.
+// GPUs may round either way. Truncating matches lavapipe, and these steps are large enough to see.
 const PACKED: &str = "\
 let bounded = clamp(value, vec4(0.0), vec4(65024.0, 65024.0, 64512.0, 1.0));
 let exponent = max(bitcast<vec4u>(bounded) & vec4(0x7f800000u), vec4(113u << 23u));
 let spacing = exponent - (vec4(6u, 6u, 5u, 6u) << vec4(23u));
-let stored = round(bounded * bitcast<vec4f>(vec4(254u << 23u) - spacing)) * bitcast<vec4f>(spacing);
+let stored = trunc(bounded * bitcast<vec4f>(vec4(254u << 23u) - spacing)) * bitcast<vec4f>(spacing);
 let bits = bitcast<vec4u>(value);
 let is_nan = (bits & vec4(0x7fffffffu)) > vec4(0x7f800000u);
 return select(select(stored, value, bits == vec4(0x7f800000u)), value, is_nan);";
