@@ -223,8 +223,31 @@ impl Importer<'_> {
             E::As { target, .. } => {
                 self.linked.add_type(None, TypeInner::Scalar(*target));
             }
-            // `operands::of_expression` names every field of these.
-            _ => {}
+            E::Access { .. }
+            | E::AccessIndex { .. }
+            | E::Splat { .. }
+            | E::Swizzle { .. }
+            | E::FunctionArgument(_)
+            | E::LocalVariable(_)
+            | E::Load { .. }
+            | E::ImageSample { .. }
+            | E::ImageLoad { .. }
+            | E::ImageQuery { .. }
+            | E::Unary { .. }
+            | E::Binary { .. }
+            | E::Select { .. }
+            | E::Derivative { .. }
+            | E::Relational { .. }
+            | E::Math { .. }
+            | E::CallResult(_)
+            | E::ArrayLength(_)
+            | E::RayQueryVertexPositions { .. }
+            | E::RayQueryProceedResult
+            | E::RayQueryGetIntersection { .. }
+            | E::HitObjectQuery { .. }
+            | E::SubgroupBallotResult
+            | E::CooperativeLoad { .. }
+            | E::CooperativeMultiplyAdd { .. } => {}
         }
         Ok(())
     }
