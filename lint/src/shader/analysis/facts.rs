@@ -38,7 +38,7 @@ pub struct TextureReads {
     pub texture: Variable,
     /// The widest footprint of any read.
     pub footprint: Footprint,
-    /// The read that decides the footprint.
+    /// A disproved read if there is one, or else the read that decides the footprint.
     pub read: Span,
     /// For anything but [`Footprint::Pixel`], the expression that moved that read's coordinate.
     pub moved_by: Option<Span>,
@@ -49,8 +49,12 @@ pub struct TextureReads {
     pub same_size: Vec<Variable>,
     /// The channels that can affect the stage's results.
     pub channels: ColorWrites,
-    /// A value read may reach a derivative, an implicit one or a subgroup operation included.
+    /// A value read may reach other invocations: through `dpdx`, `dpdy` or `fwidth`, a subgroup or
+    /// quad operation, or workgroup memory. Deciding whether one of those runs counts too.
     pub differentiated: bool,
+    /// The textures sampled with an implicit level where a value read may affect the coordinate, or
+    /// whether the sample runs. That differentiates the value, but shows only if they have mips.
+    pub chooses_level_of: Vec<Variable>,
 }
 
 /// Which texels of a texture one fragment can depend on.

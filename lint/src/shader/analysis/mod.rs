@@ -1,9 +1,30 @@
 //! Footprints and coverage, by abstract interpretation of naga IR.
+//!
+//! `vertex` runs the vertex stage to learn what it covers, and what each varying is as a function of
+//! the pixel. The `interpreter` then runs the fragment stage on those `inputs`, with the values of
+//! `domain`. `footprint` judges each read that it meets, and `findings` collects the verdicts.
+//!
+//! What is not proven is [`Footprint::Arbitrary`] or [`Coverage::Unknown`]. `docs/shaders.md` lists
+//! what the proofs assume.
 
+mod domain;
 mod facts;
+mod findings;
+mod footprint;
+mod inputs;
+mod interpreter;
+#[cfg(test)]
+mod tests;
+mod vertex;
 
 pub use facts::{Analysis, Coverage, Draw, Footprint, Plane, Screen, TextureReads, Varying};
 
+use naga::{BuiltIn, ShaderStage};
+
+use self::findings::Findings;
+use self::inputs::Inputs;
+use self::interpreter::{Interpreter, Mode};
+use self::vertex::Drawn;
 use super::Shader;
 
 /// What feeds the analysed entry point.
@@ -30,6 +51,39 @@ pub enum VertexStage<'a> {
 }
 
 /// Analyses the entry point of `shader` at index `entry`, if any, together with its vertex stage.
-pub fn analyze(_shader: &Shader, _entry: Option<usize>, _vertex: VertexStage<'_>) -> Analysis {
-    todo!()
+///
+/// A compute entry has no vertex stage: `vertex` is ignored, and the coverage is unknown.
+pub fn analyze(shader: &Shader, entry: Option<usize>, vertex: VertexStage<'_>) -> Analysis {
+    let module = &shader.module;
+    let entry_point = entry.map(|entry| &module.entry_points[entry]);
+    let mut findings = Findings::default();
+    let drawn = match entry_point {
+        Some(entry_point) if entry_point.stage != ShaderStage::Fragment => Drawn::unknown(None),
+        _ => Drawn::by(vertex, shader, &mut findings),
+    };
+    if let (Some(entry), Some(entry_point)) = (entry, entry_point) {
+        let inputs = Inputs::new(
+            module,
+            &entry_point.function,
+            &drawn.varyings,
+            findings.used,
+        );
+        Interpreter::new(shader, entry, Mode::Shared, &mut findings)
+            .run(&|binding, ty| inputs.value(binding, ty));
+    }
+    let writes = |built_in| {
+        let mut outputs = entry_point
+            .iter()
+            .flat_map(|e| inputs::outputs(module, &e.function));
+        outputs.any(|port| port.binding.to_built_in() == Some(built_in))
+    };
+    Analysis {
+        textures: findings.textures(),
+        coverage: drawn.coverage,
+        discard: findings.discard,
+        writes_depth: writes(BuiltIn::FragDepth),
+        writes_sample_mask: writes(BuiltIn::SampleMask),
+        derivatives: findings.derivatives,
+        side_effects: findings.side_effects,
+    }
 }
