@@ -1,3 +1,21 @@
 //! The tilewise compiler. It never sees a GPU.
+//!
+//! Every front end builds a [`frame::Frame`] and hands it to [`rules::check`], which plans it and
+//! returns the findings. Applications use the `tilewise` crate; this one serves it, its macros
+//! and `cargo tilewise`.
 
+pub mod cost;
+pub mod frame;
+pub mod plan;
+#[cfg(feature = "report")]
+pub mod report;
+pub mod rules;
 pub mod shader;
+mod site;
+#[cfg(feature = "syntax")]
+pub mod syntax;
+mod table;
+pub mod words;
+
+pub use site::{Position, Site};
+pub use table::{Id, Table};

@@ -20,19 +20,12 @@ pub struct Source {
 impl Source {
     /// Names some shader text.
     pub fn new(name: &str, text: &str) -> Self {
-        Self {
-            name: name.into(),
-            text: text.trim_start_matches('\u{feff}').into(),
-        }
+        Self { name: name.into(), text: text.trim_start_matches('\u{feff}').into() }
     }
 
     /// Points at `span`, unless naga has no place for it.
     pub fn excerpt(&self, span: naga::Span, label: impl Into<String>) -> Option<Excerpt> {
-        Some(Excerpt {
-            source: self.clone(),
-            range: span.to_range()?,
-            label: label.into(),
-        })
+        Some(Excerpt { source: self.clone(), range: span.to_range()?, label: label.into() })
     }
 }
 
@@ -52,10 +45,7 @@ impl Excerpt {
     pub fn position(&self) -> (u32, u32) {
         let before = &self.source.text[..self.range.start];
         let line = before.rsplit('\n').next().unwrap_or_default();
-        (
-            before.matches('\n').count() as u32 + 1,
-            line.chars().count() as u32 + 1,
-        )
+        (before.matches('\n').count() as u32 + 1, line.chars().count() as u32 + 1)
     }
 }
 
@@ -96,11 +86,7 @@ impl Shader {
     /// Validates a module whose spans point into `source`.
     pub fn validate(source: Source, module: naga::Module) -> Result<Self, ShaderError> {
         match Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module) {
-            Ok(info) => Ok(Self {
-                source,
-                module,
-                info,
-            }),
+            Ok(info) => Ok(Self { source, module, info }),
             Err(error) => {
                 let outer: &dyn Error = error.as_inner();
                 let causes = std::iter::successors(Some(outer), |&cause| cause.source());

@@ -1,12 +1,19 @@
 //! Shaders: loading, reflection, footprint analysis and fusion, all on naga IR.
 
 pub mod analysis;
+mod evidence;
 pub mod fuse;
 mod load;
 mod program;
+pub mod reflect;
 
 pub use load::{Excerpt, Shader, ShaderError, Source};
-pub use program::{Entries, FULLSCREEN_WGSL, Program, ProgramError};
+pub use program::{Entries, FULLSCREEN_WGSL, Form, Program, ProgramError};
+
+pub use naga::ShaderStage;
+
+/// A pipeline constant of a shader.
+pub type Override = naga::Handle<naga::Override>;
 
 /// A module-scope variable of a shader.
 pub type Variable = naga::Handle<naga::GlobalVariable>;

@@ -6,6 +6,7 @@ use naga::ShaderStage;
 
 use super::Shader;
 use super::analysis::{self, Analysis, VertexStage};
+use crate::words;
 
 /// The vertex stage of a fullscreen pass whose file has none.
 pub const FULLSCREEN_WGSL: &str = "\
@@ -24,14 +25,26 @@ fn fullscreen(@builtin(vertex_index) index: u32) -> Corner {
 /// Which entry points to use, where a file leaves a choice.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Entries<'a> {
-    /// The fragment entry's name.
-    pub fragment: Option<&'a str>,
+    /// The fragment or compute entry's name.
+    pub entry: Option<&'a str>,
     /// The vertex entry's name.
     pub vertex: Option<&'a str>,
     /// How many vertices a fullscreen pass draws.
     pub vertices: Option<u32>,
-    /// The user records the draws, so nothing is known about the vertices.
-    pub mesh: bool,
+    /// What runs them.
+    pub form: Form,
+}
+
+/// What runs a program's stages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    /// One draw that is meant to cover the target.
+    #[default]
+    Fullscreen,
+    /// The user's draws, so nothing is known about the vertices.
+    Mesh,
+    /// A dispatch.
+    Compute,
 }
 
 /// Why no entry point could be chosen.
@@ -48,6 +61,8 @@ pub struct Program {
     pub fragment: Option<usize>,
     /// An index into the module's entry points; `None` for [`FULLSCREEN_WGSL`].
     pub vertex: Option<usize>,
+    /// An index into the module's entry points, where the other two are `None`.
+    pub compute: Option<usize>,
     /// Footprints, coverage and effects.
     pub analysis: Analysis,
 }
@@ -55,32 +70,37 @@ pub struct Program {
 impl Program {
     /// Chooses the entry points and analyses them.
     pub fn new(shader: Arc<Shader>, entries: Entries<'_>) -> Result<Self, ProgramError> {
-        let fragment = find_entry(&shader, ShaderStage::Fragment, entries.fragment)?;
-        let vertex = find_entry(&shader, ShaderStage::Vertex, entries.vertex)?;
+        let find = |stage, name| find_entry(&shader, stage, name);
+        let (fragment, vertex, compute) = match entries.form {
+            Form::Compute => (None, None, find(ShaderStage::Compute, entries.entry)?),
+            _ => (
+                find(ShaderStage::Fragment, entries.entry)?,
+                find(ShaderStage::Vertex, entries.vertex)?,
+                None,
+            ),
+        };
         let missing = |message: &str| Err(ProgramError(message.to_owned()));
-        let stage = match (vertex, entries.mesh) {
-            (None, true) => return missing("a `mesh` pass needs a `@vertex` entry"),
-            (_, false) if fragment.is_none() => {
+        let stage = match (entries.form, vertex) {
+            (Form::Compute, _) if compute.is_none() => {
+                return missing("a compute pass needs a `@compute` entry");
+            }
+            (Form::Fullscreen, _) if fragment.is_none() => {
                 return missing("a fullscreen pass needs a `@fragment` entry");
             }
-            (None, false) => VertexStage::BuiltIn,
-            (Some(entry), true) => VertexStage::Mesh {
-                shader: &shader,
-                entry,
-            },
-            (Some(entry), false) => VertexStage::Fullscreen {
-                shader: &shader,
-                entry,
-                vertices: entries.vertices,
-            },
+            (Form::Mesh, None) => return missing("a `mesh` pass needs a `@vertex` entry"),
+            (_, None) => VertexStage::BuiltIn,
+            (Form::Mesh, Some(entry)) => VertexStage::Mesh { shader: &shader, entry },
+            (_, Some(entry)) => {
+                VertexStage::Fullscreen { shader: &shader, entry, vertices: entries.vertices }
+            }
         };
-        let analysis = analysis::analyze(&shader, fragment, stage);
-        Ok(Self {
-            shader,
-            fragment,
-            vertex,
-            analysis,
-        })
+        let analysis = analysis::analyze(&shader, fragment.or(compute), stage);
+        Ok(Self { shader, fragment, vertex, compute, analysis })
+    }
+
+    /// The indices of the entry points in use.
+    pub fn entries(&self) -> impl Iterator<Item = usize> {
+        [self.vertex, self.fragment, self.compute].into_iter().flatten()
     }
 }
 
@@ -91,14 +111,12 @@ fn find_entry(
 ) -> Result<Option<usize>, ProgramError> {
     let (attribute, option) = match stage {
         ShaderStage::Vertex => ("@vertex", "vertex"),
+        ShaderStage::Compute => ("@compute", "entry"),
         _ => ("@fragment", "entry"),
     };
     let entries = shader.module.entry_points.iter().enumerate();
     let candidates: Vec<_> = entries.filter(|(_, entry)| entry.stage == stage).collect();
-    let names = || {
-        let quoted = candidates.iter().map(|(_, e)| format!("`{}`", e.name));
-        quoted.collect::<Vec<_>>().join(", ")
-    };
+    let names = || words::list(candidates.iter().map(|(_, entry)| &entry.name), "and");
     match (name, candidates.as_slice()) {
         (None, []) => Ok(None),
         (None, [(index, _)]) => Ok(Some(*index)),
@@ -106,9 +124,7 @@ fn find_entry(
             "the shader has several `{attribute}` entries ({}); choose one with `{option} = \"…\"`",
             names()
         ))),
-        (Some(_), []) => Err(ProgramError(format!(
-            "the shader has no `{attribute}` entry"
-        ))),
+        (Some(_), []) => Err(ProgramError(format!("the shader has no `{attribute}` entry"))),
         (Some(name), _) => match candidates.iter().find(|(_, entry)| entry.name == name) {
             Some((index, _)) => Ok(Some(*index)),
             None => Err(ProgramError(format!(

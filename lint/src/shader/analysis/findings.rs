@@ -43,11 +43,7 @@ impl Findings {
     pub fn slot(&mut self, variable: Variable) -> usize {
         let known = self.textures.iter().position(|t| t.variable == variable);
         known.unwrap_or_else(|| {
-            self.textures.push(Texture {
-                variable,
-                reads: None,
-                level: None,
-            });
+            self.textures.push(Texture { variable, reads: None, level: None });
             self.textures.len() - 1
         })
     }
@@ -97,10 +93,8 @@ impl Findings {
                 _ => {}
             }
             if is_readable_texture(module, global) {
-                let (slot, span) = (
-                    self.slot(variable),
-                    module.global_variables.get_span(variable),
-                );
+                let (slot, span) =
+                    (self.slot(variable), module.global_variables.get_span(variable));
                 let span = self.textures[slot].reads.map_or(span, |(read, _)| read);
                 self.read(slot, span, Verdict::unproven(span));
                 if implicit_levels {
@@ -140,9 +134,9 @@ impl Findings {
                         Statement::Switch { cases, .. } => {
                             blocks.extend(cases.iter().map(|c| &c.body))
                         }
-                        Statement::Loop {
-                            body, continuing, ..
-                        } => blocks.extend([body, continuing]),
+                        Statement::Loop { body, continuing, .. } => {
+                            blocks.extend([body, continuing])
+                        }
                         Statement::Call { function, .. } if !seen[function.index()] => {
                             seen[function.index()] = true;
                             functions.push(&module.functions[*function]);
@@ -161,9 +155,8 @@ impl Findings {
 
     /// Each texture that is read, in the order of declaration.
     pub fn textures(&self) -> Vec<TextureReads> {
-        let mut textures: Vec<_> = (0..self.textures.len())
-            .filter_map(|s| self.report(s))
-            .collect();
+        let mut textures: Vec<_> =
+            (0..self.textures.len()).filter_map(|s| self.report(s)).collect();
         textures.sort_by_key(|reads| reads.texture);
         textures
     }
@@ -189,11 +182,7 @@ impl Findings {
     }
 
     fn variables(&self, keep: impl Fn(usize, &Texture) -> bool) -> Vec<Variable> {
-        let kept = self
-            .textures
-            .iter()
-            .enumerate()
-            .filter(|&(slot, t)| keep(slot, t));
+        let kept = self.textures.iter().enumerate().filter(|&(slot, t)| keep(slot, t));
         let mut variables: Vec<_> = kept.map(|(_, texture)| texture.variable).collect();
         variables.sort();
         variables
@@ -206,10 +195,9 @@ fn is_readable_texture(module: &Module, global: &naga::GlobalVariable) -> bool {
         _ => global.ty,
     };
     match module.types[ty].inner {
-        TypeInner::Image {
-            class: ImageClass::Storage { access, .. },
-            ..
-        } => access.intersects(StorageAccess::LOAD | StorageAccess::ATOMIC),
+        TypeInner::Image { class: ImageClass::Storage { access, .. }, .. } => {
+            access.intersects(StorageAccess::LOAD | StorageAccess::ATOMIC)
+        }
         TypeInner::Image { .. } => true,
         _ => false,
     }

@@ -69,12 +69,7 @@ pub struct Verdict {
 impl Verdict {
     /// A read that may reach anything.
     pub fn unproven(moved_by: Span) -> Self {
-        Self {
-            footprint: Footprint::Arbitrary,
-            disproved: false,
-            moved_by,
-            sizes: Sizes::NONE,
-        }
+        Self { footprint: Footprint::Arbitrary, disproved: false, moved_by, sizes: Sizes::NONE }
     }
 
     /// The verdict on both. It blames a disproved one, or else the wider; `true` if that is `other`.
@@ -128,11 +123,7 @@ impl Read<'_> {
             Level::Exact(level) | Level::Biased(level) => {
                 let Scalar { number, sizes, .. } = level.scalar();
                 // A sampler clamps a negative level. A load does not.
-                let least = if self.access == Access::Load {
-                    0.0
-                } else {
-                    f64::MIN
-                };
+                let least = if self.access == Access::Load { 0.0 } else { f64::MIN };
                 (number.bounds().is_within(least, 0.0), *sizes)
             }
             Level::Gradients(gradients) => {
@@ -209,19 +200,13 @@ impl Read<'_> {
             }
             Access::Sample => (furthest - FLOAT_ERROR).ceil(),
         };
-        Footprint::Neighborhood {
-            radius: Some(radius.max(1.0) as u32),
-        }
+        Footprint::Neighborhood { radius: Some(radius.max(1.0) as u32) }
     }
 
     /// Whether `shift` is known not to be zero, at any size. Terms that could cancel prove nothing:
     /// `position.x / 1920.0` is in place on a target of that width.
     fn is_displaced(&self, shift: &Number) -> bool {
-        let visible = if self.access == Access::Load {
-            1.0
-        } else {
-            FLOAT_ERROR
-        };
+        let visible = if self.access == Access::Load { 1.0 } else { FLOAT_ERROR };
         let bounds = shift.bounds_from(SMALL_TARGET);
         // An integer that far out may have wrapped round to zero.
         let far = f64::from(i32::MAX);
@@ -229,23 +214,15 @@ impl Read<'_> {
             return true;
         }
         let adds_up = |factor: Factor| {
-            let terms = shift
-                .all_terms()
-                .filter(|term| term.monomial.factor == factor);
+            let terms = shift.all_terms().filter(|term| term.monomial.factor == factor);
             let sizes = terms.map(|t| t.coefficient.nominal * t.monomial.reach(ORDINARY_TARGET));
-            let (sum, total) = sizes.fold((0.0, 0.0), |(sum, total), size: f64| {
-                (sum + size, total + size.abs())
-            });
-            (
-                sum.abs() >= visible && total - sum.abs() <= NEGLIGIBLE,
-                total,
-            )
+            let (sum, total) =
+                sizes.fold((0.0, 0.0), |(sum, total), size: f64| (sum + size, total + size.abs()));
+            (sum.abs() >= visible && total - sum.abs() <= NEGLIGIBLE, total)
         };
         let [(x, along_x), (y, along_y)] = Axis::BOTH.map(|axis| adds_up(Factor::Pixel(axis)));
         // A term that is not known could undo a scale, unless it is as small as a rounding.
-        let unknown = shift
-            .all_terms()
-            .filter(|term| term.coefficient.nominal.is_nan());
+        let unknown = shift.all_terms().filter(|term| term.coefficient.nominal.is_nan());
         let doubt = unknown.map(|t| t.coefficient.magnitude() * t.monomial.reach(ORDINARY_TARGET));
         let scaled = (x || y) && doubt.sum::<f64>() * 4.0 <= along_x + along_y;
         scaled || along_x + along_y <= NEGLIGIBLE && adds_up(Factor::One).0

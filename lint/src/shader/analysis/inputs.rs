@@ -44,15 +44,9 @@ fn ports<'a>(
     };
     let members = members.iter().enumerate();
     let places = members.map(|(index, member)| (Some(index), &member.binding, member.ty));
-    places
-        .chain([(None, binding, ty)])
-        .filter_map(|(member, binding, ty)| {
-            Some(Port {
-                member,
-                binding: binding.as_ref()?,
-                ty: &module.types[ty].inner,
-            })
-        })
+    places.chain([(None, binding, ty)]).filter_map(|(member, binding, ty)| {
+        Some(Port { member, binding: binding.as_ref()?, ty: &module.types[ty].inner })
+    })
 }
 
 /// The inputs of a fragment or compute entry.
@@ -77,11 +71,7 @@ impl<'a> Inputs<'a> {
             Binding::BuiltIn(built_in) => built_in == BuiltIn::SampleIndex,
             Binding::Location { sampling, .. } => sampling == Some(Sampling::Sample),
         });
-        Self {
-            varyings,
-            place: if per_sample { ANY_SAMPLE } else { CENTRE },
-            upstream,
-        }
+        Self { varyings, place: if per_sample { ANY_SAMPLE } else { CENTRE }, upstream }
     }
 
     /// The value of one input.
@@ -96,12 +86,7 @@ impl<'a> Inputs<'a> {
             Binding::BuiltIn(BuiltIn::Position { .. }) => at(self.place, 4),
             Binding::BuiltIn(BuiltIn::GlobalInvocationId) => at(Interval::ZERO, 3),
             Binding::BuiltIn(_) => Value::UNKNOWN,
-            Binding::Location {
-                location,
-                interpolation,
-                sampling,
-                ..
-            } => {
+            Binding::Location { location, interpolation, sampling, .. } => {
                 let place = match sampling {
                     Some(Sampling::Centroid) => ANY_SAMPLE,
                     _ => self.place,

@@ -62,19 +62,12 @@ pub fn analyze(shader: &Shader, entry: Option<usize>, vertex: VertexStage<'_>) -
         _ => Drawn::by(vertex, shader, &mut findings),
     };
     if let (Some(entry), Some(entry_point)) = (entry, entry_point) {
-        let inputs = Inputs::new(
-            module,
-            &entry_point.function,
-            &drawn.varyings,
-            findings.used,
-        );
+        let inputs = Inputs::new(module, &entry_point.function, &drawn.varyings, findings.used);
         Interpreter::new(shader, entry, Mode::Shared, &mut findings)
             .run(&|binding, ty| inputs.value(binding, ty));
     }
     let writes = |built_in| {
-        let mut outputs = entry_point
-            .iter()
-            .flat_map(|e| inputs::outputs(module, &e.function));
+        let mut outputs = entry_point.iter().flat_map(|e| inputs::outputs(module, &e.function));
         outputs.any(|port| port.binding.to_built_in() == Some(built_in))
     };
     Analysis {

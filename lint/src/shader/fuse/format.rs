@@ -54,11 +54,7 @@ impl Encoding {
             F::R32Sint | F::Rg32Sint | F::Rgba32Sint => (Number::Sint, [32; 4]),
             _ => return None,
         };
-        Some(Self {
-            number,
-            bits,
-            channels: format.components(),
-        })
+        Some(Self { number, bits, channels: format.components() })
     }
 
     /// The type of each channel, as a shader reads it.
@@ -75,10 +71,7 @@ impl Encoding {
         let [red, _, _, alpha] = self.bits;
         let largest = |sign_bits: u32| {
             let [r, g, b, a] = self.bits.map(|bits| (1u64 << (bits - sign_bits)) - 1);
-            let ty = Shape {
-                scalar: self.scalar(),
-                components: 4,
-            };
+            let ty = Shape { scalar: self.scalar(), components: 4 };
             format!("let largest = {ty}({r}, {g}, {b}, {a});")
         };
         let (label, lines) = match self.number {
@@ -92,11 +85,7 @@ impl Encoding {
             Number::Uint => ("uint", [&largest(0), UINT].join("\n")),
             Number::Sint => ("sint", [&largest(1), SINT].join("\n")),
         };
-        let alpha = if alpha == red {
-            String::new()
-        } else {
-            format!("a{alpha}")
-        };
+        let alpha = if alpha == red { String::new() } else { format!("a{alpha}") };
         Some((format!("as_{red}{alpha}_bit_{label}"), lines))
     }
 }
@@ -162,10 +151,7 @@ impl Emulator {
         encoding: Encoding,
         names: &mut Names,
     ) -> String {
-        let texel = Shape {
-            scalar: encoding.scalar(),
-            components: 4,
-        };
+        let texel = Shape { scalar: encoding.scalar(), components: 4 };
         // Channels that the format lacks read as 0, 0 and 1, all of which every encoding keeps.
         let kept = usize::from(shape.components.min(encoding.channels));
         let mut value = shape.convert(value, texel.scalar);
@@ -173,24 +159,14 @@ impl Emulator {
             value = format!("{value}.{}", &"rgba"[..kept]);
         }
         if kept < 4 {
-            value = format!(
-                "{texel}({value}, {})",
-                ["0", "0", "0", "1"][kept..].join(", ")
-            );
+            value = format!("{texel}({value}, {})", ["0", "0", "0", "1"][kept..].join(", "));
         }
         let Some((label, body)) = encoding.rounding() else {
             return value;
         };
-        let known = self
-            .functions
-            .iter()
-            .position(|function| function.body == body);
+        let known = self.functions.iter().position(|function| function.body == body);
         let index = known.unwrap_or_else(|| {
-            self.functions.push(Rounding {
-                name: names.fresh(&label),
-                ty: texel,
-                body,
-            });
+            self.functions.push(Rounding { name: names.fresh(&label), ty: texel, body });
             self.functions.len() - 1
         });
         format!("{}({value})", self.functions[index].name)

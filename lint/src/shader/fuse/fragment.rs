@@ -40,10 +40,7 @@ impl<'a, 'v> Fragment<'a, 'v> {
     /// Runs `stage`, whose copy is `function`, and passes its outputs on.
     pub fn call(&mut self, stage: &Trimmed<'_>, function: Handle<Function>) {
         let arguments = self.arguments(stage, function).join(", ");
-        let call = format!(
-            "{}({arguments})",
-            self.names.get(&NameKey::Function(function))
-        );
+        let call = format!("{}({arguments})", self.names.get(&NameKey::Function(function)));
         let Some(returned) = &self.linked.module.functions[function].result else {
             return self.statements.push(format!("{call};"));
         };
@@ -53,11 +50,8 @@ impl<'a, 'v> Fragment<'a, 'v> {
             let value = self.select(&result, returned.ty, &output.port);
             if let Some((produced, encoding)) = output.read {
                 let stored =
-                    self.emulator
-                        .round_trip(value.clone(), output.shape, encoding, self.names);
-                let texel = self
-                    .names
-                    .get(&NameKey::GlobalVariable(self.linked.texels[&produced]));
+                    self.emulator.round_trip(value.clone(), output.shape, encoding, self.names);
+                let texel = self.names.get(&NameKey::GlobalVariable(self.linked.texels[&produced]));
                 self.statements.push(format!("{texel} = {stored};"));
             }
             self.output(output, value);
@@ -72,8 +66,7 @@ impl<'a, 'v> Fragment<'a, 'v> {
             let ty = self.names.fresh("Attachments");
             let (members, values): (Vec<_>, Vec<_>) = self.outputs.into_iter().unzip();
             text += &format!("struct {ty} {{\n    {},\n}}\n\n", members.join(",\n    "));
-            self.statements
-                .push(format!("return {ty}({});", values.join(", ")));
+            self.statements.push(format!("return {ty}({});", values.join(", ")));
             returns = format!(" -> {ty}");
         }
         text + &format!(
@@ -116,17 +109,13 @@ impl<'a, 'v> Fragment<'a, 'v> {
             (Binding::Location { .. }, None) => return,
         };
         let name = self.names.fresh(output.port.name.unwrap_or("color"));
-        self.outputs
-            .push((format!("{attribute} {name}: {}", output.shape), value));
+        self.outputs.push((format!("{attribute} {name}: {}", output.shape), value));
     }
 
     /// WGSL for `port` within `whole`, which has type `ty`.
     fn select(&self, whole: &str, ty: Handle<Type>, port: &Port<'_>) -> String {
         match port.member {
-            Some(index) => format!(
-                "{whole}.{}",
-                self.names.get(&NameKey::StructMember(ty, index))
-            ),
+            Some(index) => format!("{whole}.{}", self.names.get(&NameKey::StructMember(ty, index))),
             None => whole.to_owned(),
         }
     }

@@ -62,10 +62,7 @@ pub struct Input {
 
 impl Input {
     fn produced(&self) -> Produced {
-        Produced {
-            stage: self.stage,
-            location: self.location,
-        }
+        Produced { stage: self.stage, location: self.location }
     }
 }
 
@@ -123,10 +120,7 @@ impl FuseError {
     fn invalid(error: &dyn Error) -> Self {
         let causes = std::iter::successors(Some(error), |&cause| cause.source());
         let causes: Vec<_> = causes.map(ToString::to_string).collect();
-        Self(format!(
-            "the fused shader is invalid: {}",
-            causes.join(": ")
-        ))
+        Self(format!("the fused shader is invalid: {}", causes.join(": ")))
     }
 }
 
@@ -139,10 +133,7 @@ pub fn obstacle(program: &Program) -> Option<&'static str> {
     };
     let ports = Port::outputs(&program.shader.module, entry);
     let locations: Vec<_> = ports.iter().filter_map(Port::location).collect();
-    let end = locations
-        .iter()
-        .max()
-        .map_or(0, |last| last.saturating_add(1));
+    let end = locations.iter().max().map_or(0, |last| last.saturating_add(1));
     if end > MOST_OUTPUTS {
         return Some("writes to a location that no device has");
     }
@@ -151,16 +142,9 @@ pub fn obstacle(program: &Program) -> Option<&'static str> {
         format: TextureFormat::Rgba32Float,
         attachment: locations.contains(&location).then_some(location),
     });
-    let stage = Stage {
-        name: "pass",
-        program,
-        inputs: Vec::new(),
-        outputs: outputs.collect(),
-    };
+    let stage = Stage { name: "pass", program, inputs: Vec::new(), outputs: outputs.collect() };
     match Trimmed::new(0, &stage, &Default::default()) {
-        Ok(trimmed) => join(&[trimmed])
-            .err()
-            .map(|_| "uses WGSL that naga cannot write back"),
+        Ok(trimmed) => join(&[trimmed]).err().map(|_| "uses WGSL that naga cannot write back"),
         Err(obstacle) => Some(obstacle),
     }
 }
@@ -181,9 +165,7 @@ pub fn fuse(stages: &[Stage<'_>]) -> Result<Fused, FuseError> {
 }
 
 fn join(stages: &[Trimmed<'_>]) -> Result<Fused, FuseError> {
-    let last = stages
-        .last()
-        .ok_or_else(|| FuseError("there are no passes to fuse".to_owned()))?;
+    let last = stages.last().ok_or_else(|| FuseError("there are no passes to fuse".to_owned()))?;
     let mut linked = Linked::default();
     let functions = stages.iter().map(|stage| link(&mut linked, stage));
     let functions = functions.collect::<Result<Vec<_>, _>>()?;
@@ -201,20 +183,12 @@ fn join(stages: &[Trimmed<'_>]) -> Result<Fused, FuseError> {
     let title: Vec<_> = stages.iter().map(|stage| stage.name).collect();
     let shader = Shader::parse(Source::new(&title.join(" + "), &text))
         .map_err(|error| FuseError::invalid(&error))?;
-    let bindings = shader
-        .module
-        .global_variables
-        .iter()
-        .filter_map(|(handle, variable)| {
-            let origin = linked.origins.get(variable.binding?.binding as usize)?;
-            Some((handle, *origin))
-        });
+    let bindings = shader.module.global_variables.iter().filter_map(|(handle, variable)| {
+        let origin = linked.origins.get(variable.binding?.binding as usize)?;
+        Some((handle, *origin))
+    });
     let overrides = linked.overrides.iter().map(|&(stage, original, copy)| {
-        (
-            stage,
-            original,
-            names.get(&NameKey::Override(copy)).to_owned(),
-        )
+        (stage, original, names.get(&NameKey::Override(copy)).to_owned())
     });
     Ok(Fused {
         draw: last.screen.draw,

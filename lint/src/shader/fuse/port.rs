@@ -27,12 +27,7 @@ impl<'a> Port<'a> {
         binding: Option<&'a Binding>,
     ) -> Vec<Self> {
         match (binding, &module.types[ty].inner) {
-            (Some(binding), ty) => vec![Self {
-                name,
-                binding,
-                member: None,
-                ty,
-            }],
+            (Some(binding), ty) => vec![Self { name, binding, member: None, ty }],
             (None, TypeInner::Struct { members, .. }) => (0..)
                 .zip(members)
                 .filter_map(|(index, member)| {
@@ -71,14 +66,8 @@ impl<'a> Port<'a> {
 
     /// Its type.
     pub fn shape(&self) -> Result<Shape, Obstacle> {
-        let (size, scalar) = self
-            .ty
-            .vector_size_and_scalar()
-            .ok_or("takes per-vertex inputs")?;
-        Ok(Shape {
-            scalar,
-            components: size.map_or(1, u8::from),
-        })
+        let (size, scalar) = self.ty.vector_size_and_scalar().ok_or("takes per-vertex inputs")?;
+        Ok(Shape { scalar, components: size.map_or(1, u8::from) })
     }
 }
 
@@ -94,19 +83,12 @@ pub struct Shape {
 impl Shape {
     /// WGSL for `value`, which has this shape, with components of type `scalar`.
     pub fn convert(self, value: String, scalar: Scalar) -> String {
-        if scalar == self.scalar {
-            value
-        } else {
-            format!("{}({value})", Self { scalar, ..self })
-        }
+        if scalar == self.scalar { value } else { format!("{}({value})", Self { scalar, ..self }) }
     }
 
     /// WGSL for a constant of this shape.
     pub fn constant(self, components: &[f32]) -> String {
-        let components: Vec<_> = components
-            .iter()
-            .map(|value| format!("{value:?}"))
-            .collect();
+        let components: Vec<_> = components.iter().map(|value| format!("{value:?}")).collect();
         format!("{self}({})", components.join(", "))
     }
 }

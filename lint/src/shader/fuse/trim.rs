@@ -72,12 +72,7 @@ impl<'a> Trimmed<'a> {
         stage: &'a Stage<'a>,
         read: &FxHashSet<Produced>,
     ) -> Result<Self, Obstacle> {
-        let Program {
-            shader,
-            fragment,
-            analysis,
-            ..
-        } = stage.program;
+        let Program { shader, fragment, analysis, .. } = stage.program;
         let (Some(entry), Coverage::Full(screen)) = (*fragment, &analysis.coverage) else {
             return Err("is not proven to cover its target");
         };
@@ -90,10 +85,8 @@ impl<'a> Trimmed<'a> {
         }
 
         let outputs = needed_outputs(index, stage, Port::outputs(module, entry), read)?;
-        let result = outputs
-            .iter()
-            .map(|output| output.port.part())
-            .fold(Parts::NONE, Parts::union);
+        let result =
+            outputs.iter().map(|output| output.port.part()).fold(Parts::NONE, Parts::union);
         let live = Live::of_entry(shader, entry, &stage.inputs, result)?;
         let mut arguments = Vec::new();
         for (argument, parts) in live.function.arguments.iter().zip(&live.arguments) {
@@ -105,23 +98,13 @@ impl<'a> Trimmed<'a> {
                 arguments.push(fed.collect::<Result<_, _>>()?);
             }
         }
-        Ok(Self {
-            index,
-            name: stage.name,
-            screen,
-            live,
-            arguments,
-            outputs,
-        })
+        Ok(Self { index, name: stage.name, screen, live, arguments, outputs })
     }
 }
 
 /// The `z` and `w` of `@builtin(position)`, if they are the same all over the target.
 pub fn depth_and_w(screen: &Screen) -> Option<[f32; 2]> {
-    let mut corners = screen
-        .positions
-        .iter()
-        .map(|&[_, _, z, w]| [z / w, 1.0 / w]);
+    let mut corners = screen.positions.iter().map(|&[_, _, z, w]| [z / w, 1.0 / w]);
     let first = corners.next()?;
     corners.all(|corner| corner == first).then_some(first)
 }
@@ -132,23 +115,13 @@ fn needed_outputs<'a>(
     ports: Vec<Port<'a>>,
     read: &FxHashSet<Produced>,
 ) -> Result<Vec<Needed<'a>>, Obstacle> {
-    if ports.iter().any(|port| {
-        matches!(
-            port.binding,
-            Binding::Location {
-                blend_src: Some(_),
-                ..
-            }
-        )
-    }) {
+    if ports.iter().any(|port| matches!(port.binding, Binding::Location { blend_src: Some(_), .. }))
+    {
         return Err("uses dual-source blending");
     }
     let mut needed = Vec::new();
     for (location, output) in (0..).zip(&stage.outputs) {
-        let produced = Produced {
-            stage: index,
-            location,
-        };
+        let produced = Produced { stage: index, location };
         let is_read = read.contains(&produced);
         if !is_read && output.attachment.is_none() {
             continue;
@@ -164,20 +137,10 @@ fn needed_outputs<'a>(
             }
             Some(_) => return Err("writes a type that its target's format does not hold"),
         };
-        needed.push(Needed {
-            port,
-            shape,
-            attachment: output.attachment,
-            read,
-        });
+        needed.push(Needed { port, shape, attachment: output.attachment, read });
     }
     for port in ports.into_iter().filter(|port| port.location().is_none()) {
-        needed.push(Needed {
-            port,
-            shape: port.shape()?,
-            attachment: None,
-            read: None,
-        });
+        needed.push(Needed { port, shape: port.shape()?, attachment: None, read: None });
     }
     Ok(needed)
 }
@@ -193,27 +156,15 @@ fn feed<'a>(port: &Port<'_>, screen: &'a Screen) -> Result<Feed<'a>, Obstacle> {
         Binding::BuiltIn(BuiltIn::FrontFacing) => return Err("uses `front_facing`"),
         Binding::BuiltIn(BuiltIn::SampleIndex) => return Err("uses `sample_index`"),
         Binding::BuiltIn(_) => return Err("uses a built-in input other than `position`"),
-        Binding::Location {
-            location,
-            interpolation,
-            ..
-        } => (
-            location,
-            interpolation.unwrap_or(Interpolation::Perspective),
-        ),
+        Binding::Location { location, interpolation, .. } => {
+            (location, interpolation.unwrap_or(Interpolation::Perspective))
+        }
     };
     let shape = port.shape()?;
-    let varying = screen
-        .varyings
-        .iter()
-        .find(|varying| varying.location == location);
+    let varying = screen.varyings.iter().find(|varying| varying.location == location);
     let planes = varying.and_then(|varying| varying.planes.get(..shape.components.into()));
-    let planes = planes
-        .filter(|_| shape.scalar.kind == ScalarKind::Float)
-        .ok_or(UNPROVEN)?;
-    let is_constant = planes
-        .iter()
-        .all(|plane| plane.per_x == 0.0 && plane.per_y == 0.0);
+    let planes = planes.filter(|_| shape.scalar.kind == ScalarKind::Float).ok_or(UNPROVEN)?;
+    let is_constant = planes.iter().all(|plane| plane.per_x == 0.0 && plane.per_y == 0.0);
     if interpolation == Interpolation::Flat && !is_constant {
         return Err(UNPROVEN);
     }
@@ -244,10 +195,7 @@ fn check_order(stage: &Stage<'_>, earlier: &[Stage<'_>], is_last: bool) -> Resul
     if decides_coverage && earlier_outputs.any(|output| output.attachment.is_some()) {
         return Err("may drop fragments that an earlier pass writes");
     }
-    stage
-        .inputs
-        .iter()
-        .try_for_each(|input| check_input(input, stage.program, earlier))
+    stage.inputs.iter().try_for_each(|input| check_input(input, stage.program, earlier))
 }
 
 fn check_input(input: &Input, program: &Program, earlier: &[Stage<'_>]) -> Result<(), Obstacle> {
@@ -259,10 +207,7 @@ fn check_input(input: &Input, program: &Program, earlier: &[Stage<'_>]) -> Resul
     let expected = TypeInner::Image {
         dim: ImageDimension::D2,
         arrayed: false,
-        class: ImageClass::Sampled {
-            kind: encoding.scalar().kind,
-            multi: false,
-        },
+        class: ImageClass::Sampled { kind: encoding.scalar().kind, multi: false },
     };
     let module = &program.shader.module;
     let variable = module.global_variables.try_get(input.texture);

@@ -25,11 +25,7 @@ struct Varying {
 impl<'a> Vertex<'a> {
     /// A stage that draws `screen`.
     pub fn new(screen: &'a Screen, names: &mut Names) -> Self {
-        Self {
-            screen,
-            output: names.fresh("Varyings"),
-            varyings: Vec::new(),
-        }
+        Self { screen, output: names.fresh("Varyings"), varyings: Vec::new() }
     }
 
     /// How many locations it outputs.
@@ -55,35 +51,19 @@ impl<'a> Vertex<'a> {
                 shape.constant(&value)
             }
             Feed::Varying(wanted, planes, interpolation) => {
-                let at = |&position| {
-                    planes
-                        .iter()
-                        .map(|plane| evaluate(plane, position))
-                        .collect()
-                };
+                let at = |&position| planes.iter().map(|plane| evaluate(plane, position)).collect();
                 let corners: Vec<_> = self.screen.positions.iter().map(at).collect();
-                let shape = Shape {
-                    scalar: Scalar::F32,
-                    ..wanted
-                };
+                let shape = Shape { scalar: Scalar::F32, ..wanted };
                 let is_same = |other: &Varying| {
                     other.corners == corners && other.interpolation == interpolation
                 };
                 let location = self.varyings.iter().position(is_same).unwrap_or_else(|| {
                     let label = port.name.filter(|&name| name != "position");
                     let name = names.fresh(label.unwrap_or("varying"));
-                    self.varyings.push(Varying {
-                        name,
-                        shape,
-                        interpolation,
-                        corners,
-                    });
+                    self.varyings.push(Varying { name, shape, interpolation, corners });
                     self.varyings.len() - 1
                 });
-                shape.convert(
-                    format!("{input}.{}", self.varyings[location].name),
-                    wanted.scalar,
-                )
+                shape.convert(format!("{input}.{}", self.varyings[location].name), wanted.scalar)
             }
         }
     }
@@ -92,15 +72,8 @@ impl<'a> Vertex<'a> {
     pub fn write(&self, names: &mut Names) -> String {
         let output = &self.output;
         let mut text = format!("struct {output} {{\n    @builtin(position) position: vec4<f32>,\n");
-        for (
-            location,
-            Varying {
-                name,
-                shape,
-                interpolation,
-                ..
-            },
-        ) in self.varyings.iter().enumerate()
+        for (location, Varying { name, shape, interpolation, .. }) in
+            self.varyings.iter().enumerate()
         {
             let interpolate = match interpolation {
                 Interpolation::Linear => "@interpolate(linear) ",
@@ -114,26 +87,13 @@ impl<'a> Vertex<'a> {
         );
         text += "    switch index {\n";
         for (index, position) in self.screen.positions.iter().enumerate() {
-            let mut values = vec![
-                Shape {
-                    scalar: Scalar::F32,
-                    components: 4,
-                }
-                .constant(position),
-            ];
-            values.extend(
-                self.varyings
-                    .iter()
-                    .map(|v| v.shape.constant(&v.corners[index])),
-            );
+            let mut values = vec![Shape { scalar: Scalar::F32, components: 4 }.constant(position)];
+            values.extend(self.varyings.iter().map(|v| v.shape.constant(&v.corners[index])));
             let case = match index {
                 0 => "case 0u, default".to_owned(),
                 _ => format!("case {index}u"),
             };
-            text += &format!(
-                "        {case}: {{ return {output}({}); }}\n",
-                values.join(", ")
-            );
+            text += &format!("        {case}: {{ return {output}({}); }}\n", values.join(", "));
         }
         text + "    }\n}\n"
     }

@@ -70,9 +70,7 @@ impl Lines {
 /// The writer drops `@size` and `@align`, which would move the members of a buffer.
 fn restore_layouts(lines: &mut Lines, module: &Module, names: &Names) -> Result<(), FuseError> {
     let mut layouts = Layouter::default();
-    layouts
-        .update(module.to_ctx())
-        .map_err(|error| FuseError::invalid(&error))?;
+    layouts.update(module.to_ctx()).map_err(|error| FuseError::invalid(&error))?;
     let predeclared = &module.special_types.predeclared_types;
     for (handle, ty) in module.types.iter() {
         let TypeInner::Struct { members, span } = &ty.inner else {
@@ -87,9 +85,7 @@ fn restore_layouts(lines: &mut Lines, module: &Module, names: &Names) -> Result<
                 None => (*span, layouts[handle].alignment),
             };
             let natural_end = alignment.round_up(member.offset + layouts[member.ty].size);
-            let is_unsized = module.types[member.ty]
-                .inner
-                .is_dynamically_sized(&module.types);
+            let is_unsized = module.types[member.ty].inner.is_dynamically_sized(&module.types);
             if end > natural_end && !is_unsized {
                 let header =
                     lines.find(&format!("struct {} {{", names.get(&NameKey::Type(handle))))?;
@@ -141,9 +137,7 @@ fn restore_filters(lines: &mut Lines, linked: &Linked, names: &Names) -> Result<
         };
         let rule = filter.triggering_rule.display_wgsl_ident();
         let header = lines.find(&format!("fn {}(", names.get(&NameKey::Function(*function))))?;
-        lines
-            .0
-            .insert(header, format!("@diagnostic({severity}, {rule})"));
+        lines.0.insert(header, format!("@diagnostic({severity}, {rule})"));
     }
     Ok(())
 }

@@ -21,9 +21,7 @@ impl Number {
 
     /// Holds every value that it would have without float error and clamping.
     pub fn nominal_bounds(&self) -> Interval {
-        self.range(1.0, |coefficient| {
-            (coefficient.nominal, coefficient.nominal)
-        })
+        self.range(1.0, |coefficient| (coefficient.nominal, coefficient.nominal))
     }
 
     /// The sum is affine in the pixel's index, so its extremes are at the target's corners.

@@ -40,11 +40,7 @@ impl Interval {
 
     /// Allows `error` more on each side.
     pub fn give_or_take(self, error: f64) -> Self {
-        Self {
-            lo: self.lo - error,
-            hi: self.hi + error,
-            nominal: self.nominal,
-        }
+        Self { lo: self.lo - error, hi: self.hi + error, nominal: self.nominal }
     }
 
     /// Allows an error in proportion to the value.
@@ -58,11 +54,7 @@ impl Interval {
 
     /// The one value, if the bounds meet.
     pub fn value(self) -> Option<f64> {
-        if self.lo == self.hi {
-            Some(self.lo)
-        } else {
-            None
-        }
+        if self.lo == self.hi { Some(self.lo) } else { None }
     }
 
     /// Whether it is exactly zero.
@@ -161,11 +153,7 @@ impl Neg for Interval {
     type Output = Self;
 
     fn neg(self) -> Self {
-        Self {
-            lo: -self.hi,
-            hi: -self.lo,
-            nominal: -self.nominal,
-        }
+        Self { lo: -self.hi, hi: -self.lo, nominal: -self.nominal }
     }
 }
 

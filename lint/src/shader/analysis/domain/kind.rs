@@ -37,10 +37,9 @@ impl Kind {
         match (scalar.kind, scalar.width) {
             (ScalarKind::Float, 2) => Self::Half,
             (ScalarKind::Float, _) => Self::Float,
-            (ScalarKind::Sint | ScalarKind::Uint, ..=4) => Self::Integer {
-                signed: scalar.kind == ScalarKind::Sint,
-                bits: scalar.width * 8,
-            },
+            (ScalarKind::Sint | ScalarKind::Uint, ..=4) => {
+                Self::Integer { signed: scalar.kind == ScalarKind::Sint, bits: scalar.width * 8 }
+            }
             (ScalarKind::Bool, _) => Self::Bool,
             _ => Self::Opaque,
         }
@@ -191,9 +190,9 @@ impl Kind {
             Binary::InclusiveOr | Binary::LogicalOr if self == Self::Bool => {
                 self.read(a).max(&self.read(b))
             }
-            Binary::And => mask(a, b)
-                .or_else(|| mask(b, a))
-                .unwrap_or_else(|| Number::unknown_from(&[a, b])),
+            Binary::And => {
+                mask(a, b).or_else(|| mask(b, a)).unwrap_or_else(|| Number::unknown_from(&[a, b]))
+            }
             Binary::ShiftLeft | Binary::ShiftRight => self.shift(op, a, b),
             _ => Number::unknown_from(&[a, b]),
         }
@@ -317,17 +316,9 @@ fn hold_float(number: Number) -> Number {
 fn round_outward(bounds: Interval) -> Interval {
     let down = |end: f64| {
         let near = end as f32;
-        let below = if f64::from(near) > end {
-            near.next_down()
-        } else {
-            near
-        };
+        let below = if f64::from(near) > end { near.next_down() } else { near };
         // A GPU may flush a subnormal to zero.
-        f64::from(if below.is_subnormal() {
-            below.min(0.0)
-        } else {
-            below
-        })
+        f64::from(if below.is_subnormal() { below.min(0.0) } else { below })
     };
     let rounded = Interval::between(down(bounds.lo), -down(-bounds.hi));
     if !rounded.is_bounded() && bounds.is_bounded() {

@@ -66,10 +66,7 @@ impl Monomial {
     /// One over [`Self::sizes`].
     pub fn inverse_sizes(self) -> Self {
         let powers = [-self.powers[0], -self.powers[1]];
-        Self {
-            powers,
-            ..Self::ONE
-        }
+        Self { powers, ..Self::ONE }
     }
 
     /// Whether it differs between invocations.

@@ -137,21 +137,14 @@ impl Number {
             let excess = texels_over(&lowest).bounds().hi.max(0.0);
             // Halves of a texel stay exact, so that rounding later adds nothing to the radius.
             let exact = excess <= EDGE && (excess * 2.0).fract() == 0.0;
-            if exact {
-                excess
-            } else {
-                excess + SLACK * excess.max(1.0)
-            }
+            if exact { excess } else { excess + SLACK * excess.max(1.0) }
         } else {
             f64::INFINITY
         };
         // A limit from a uniform is most likely the size. Either way the radius is then unknown.
         let at_edge = excess <= EDGE
             || !limit.varies && limit.bounds().magnitude() >= f64::from(i32::MAX)
-            || texels_over(&Self::term(slope.coefficient, slope.monomial))
-                .bounds()
-                .hi
-                <= EDGE;
+            || texels_over(&Self::term(slope.coefficient, slope.monomial)).bounds().hi <= EDGE;
         if !at_edge {
             return None;
         }

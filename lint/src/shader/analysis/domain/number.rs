@@ -50,21 +50,12 @@ impl Number {
 
     /// A number without terms.
     pub const fn plain(constant: Interval, varies: bool) -> Self {
-        Self {
-            constant,
-            terms: None,
-            varies: varies && constant.lo != constant.hi,
-            clamped: false,
-        }
+        Self { constant, terms: None, varies: varies && constant.lo != constant.hi, clamped: false }
     }
 
     /// Exactly `value`, which a GPU may not keep unless it is finite.
     pub const fn exact(value: f64) -> Self {
-        if value.is_finite() {
-            Self::plain(Interval::exact(value), false)
-        } else {
-            Self::UNIFORM
-        }
+        if value.is_finite() { Self::plain(Interval::exact(value), false) } else { Self::UNIFORM }
     }
 
     /// One term.
@@ -81,10 +72,7 @@ impl Number {
 
     /// The pixel's index along `axis`, plus `fraction`.
     pub fn pixel(axis: Axis, fraction: Interval) -> Self {
-        Self {
-            constant: fraction,
-            ..Self::symbol(Monomial::of(Factor::Pixel(axis)))
-        }
+        Self { constant: fraction, ..Self::symbol(Monomial::of(Factor::Pixel(axis))) }
     }
 
     /// Anything, as the result of an operation on `operands`.
@@ -107,10 +95,8 @@ impl Number {
 
     /// The terms, and the constant unless it is a zero beside other terms.
     pub fn all_terms(&self) -> impl Iterator<Item = Term> + Clone {
-        let constant = (self.is_plain() || !self.constant.is_zero()).then_some(Term {
-            monomial: Monomial::ONE,
-            coefficient: self.constant,
-        });
+        let constant = (self.is_plain() || !self.constant.is_zero())
+            .then_some(Term { monomial: Monomial::ONE, coefficient: self.constant });
         constant.into_iter().chain(self.terms().iter().copied())
     }
 
@@ -284,16 +270,8 @@ struct Sum {
 
 impl Sum {
     fn new() -> Self {
-        let unused = Term {
-            monomial: Monomial::ONE,
-            coefficient: Interval::ZERO,
-        };
-        Self {
-            constant: Interval::ZERO,
-            terms: [unused; MAX_TERMS],
-            len: 0,
-            lost: false,
-        }
+        let unused = Term { monomial: Monomial::ONE, coefficient: Interval::ZERO };
+        Self { constant: Interval::ZERO, terms: [unused; MAX_TERMS], len: 0, lost: false }
     }
 
     fn add(&mut self, monomial: Option<Monomial>, coefficient: Interval) {
@@ -321,10 +299,7 @@ impl Sum {
             if at < self.len {
                 self.terms.copy_within(at..self.len, at + 1);
             }
-            self.terms[at] = Term {
-                monomial,
-                coefficient,
-            };
+            self.terms[at] = Term { monomial, coefficient };
             self.len += 1;
         }
     }
@@ -343,11 +318,6 @@ impl Sum {
         if terms.is_empty() {
             return Number::plain(self.constant, varies);
         }
-        Number {
-            constant: self.constant,
-            terms: Some(terms.into()),
-            varies,
-            clamped,
-        }
+        Number { constant: self.constant, terms: Some(terms.into()), varies, clamped }
     }
 }

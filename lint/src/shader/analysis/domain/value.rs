@@ -94,12 +94,7 @@ pub struct Scalar {
 impl Scalar {
     /// A number that depends on no texture.
     pub const fn new(number: Number) -> Self {
-        Self {
-            number,
-            texels: Texels::NONE,
-            sizes: Sizes::NONE,
-            moved_by: Span::UNDEFINED,
-        }
+        Self { number, texels: Texels::NONE, sizes: Sizes::NONE, moved_by: Span::UNDEFINED }
     }
 
     /// The result of an operation on `operands`.
@@ -293,10 +288,7 @@ impl Value {
         if texels == Texels::NONE {
             return self.clone();
         }
-        self.map(&|scalar| Scalar {
-            texels: scalar.texels | texels,
-            ..scalar.clone()
-        })
+        self.map(&|scalar| Scalar { texels: scalar.texels | texels, ..scalar.clone() })
     }
 
     /// The same value, as picked from several by `choice`.

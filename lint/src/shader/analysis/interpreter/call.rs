@@ -82,10 +82,7 @@ impl<'a> Interpreter<'a> {
     ) -> Followed<Outcome> {
         let shader = self.shader;
         let (function, info) = (&shader.module.functions[callee], &shader.info[callee]);
-        let mut state = State {
-            slots: before.clone(),
-            ..*caller
-        };
+        let mut state = State { slots: before.clone(), ..*caller };
         let overran = std::mem::take(&mut self.overran);
         let result = self.invoke(function, info, &arguments, &mut state)?;
         Ok(Outcome {
@@ -130,24 +127,15 @@ impl<'a> Interpreter<'a> {
             let init = local.init.map(|init| self.constant(expressions, init));
             state.slots.push(init.unwrap_or(Value::ZERO));
         }
-        let values = expressions
-            .iter()
-            .map(|(handle, expression)| match *expression {
-                Expression::FunctionArgument(index) => arguments[index as usize].clone(),
-                Expression::GlobalVariable(variable) => self.global(variable),
-                Expression::LocalVariable(local) => Value::Pointer(Pointer {
-                    slot: first_local + local.index(),
-                    path: Vec::new(),
-                }),
-                _ if expression.needs_pre_emit() => self.constant(expressions, handle),
-                _ => Value::UNKNOWN,
-            });
-        Frame {
-            function,
-            info,
-            values: values.collect(),
-            first_local,
-            exits: Exits::default(),
-        }
+        let values = expressions.iter().map(|(handle, expression)| match *expression {
+            Expression::FunctionArgument(index) => arguments[index as usize].clone(),
+            Expression::GlobalVariable(variable) => self.global(variable),
+            Expression::LocalVariable(local) => {
+                Value::Pointer(Pointer { slot: first_local + local.index(), path: Vec::new() })
+            }
+            _ if expression.needs_pre_emit() => self.constant(expressions, handle),
+            _ => Value::UNKNOWN,
+        });
+        Frame { function, info, values: values.collect(), first_local, exits: Exits::default() }
     }
 }

@@ -45,10 +45,7 @@ impl<'a> Interpreter<'a> {
         Ok(match expressions[handle] {
             Expression::Compose { ty, ref components } => {
                 let width = |part| part_count(self.type_of(frame, part));
-                self.compose(
-                    ty,
-                    components.iter().map(|&part| (&frame[part], width(part))),
-                )
+                self.compose(ty, components.iter().map(|&part| (&frame[part], width(part))))
             }
             Expression::Access { base, index } => self.access(frame, base, frame[index].scalar()),
             Expression::AccessIndex { base, index } => match &frame[base] {
@@ -58,11 +55,7 @@ impl<'a> Interpreter<'a> {
                 composite => composite.part(index as usize).clone(),
             },
             Expression::Splat { value, .. } => frame[value].clone(),
-            Expression::Swizzle {
-                size,
-                vector,
-                pattern,
-            } => match &frame[vector] {
+            Expression::Swizzle { size, vector, pattern } => match &frame[vector] {
                 vector @ Value::Parts(_) => {
                     let picked = pattern[..size as usize].iter();
                     Value::Parts(picked.map(|&c| vector.part(c as usize).clone()).collect())
@@ -83,11 +76,7 @@ impl<'a> Interpreter<'a> {
             Expression::Binary { op, left, right } => {
                 self.binary(frame, op, [left, right], expressions.get_span(handle))
             }
-            Expression::Select {
-                condition,
-                accept,
-                reject,
-            } => {
+            Expression::Select { condition, accept, reject } => {
                 let operands = [&frame[condition], &frame[accept], &frame[reject]];
                 Value::zip(operands, &|[condition, a, b]| select(condition, a, b))
             }
@@ -179,16 +168,14 @@ impl<'a> Interpreter<'a> {
             Expression::Constant(handle) => {
                 let naga::Constant { ty, init, .. } = module.constants[handle];
                 let value = self.constants[handle.index()].take().unwrap_or_else(|| {
-                    self.nested_constant(&module.global_expressions, init, depth_left - 1)
-                        .0
+                    self.nested_constant(&module.global_expressions, init, depth_left - 1).0
                 });
                 self.constants[handle.index()] = Some(value.clone());
                 (value, width(ty))
             }
-            Expression::Splat { size, value } => (
-                self.nested_constant(arena, value, depth_left - 1).0,
-                size as usize,
-            ),
+            Expression::Splat { size, value } => {
+                (self.nested_constant(arena, value, depth_left - 1).0, size as usize)
+            }
             Expression::Compose { ty, ref components } if self.spend(components.len()).is_ok() => {
                 let nested = |&part| self.nested_constant(arena, part, depth_left - 1);
                 let parts: Vec<_> = components.iter().map(nested).collect();
@@ -203,10 +190,7 @@ impl<'a> Interpreter<'a> {
     /// In a run for any vertex, gives a symbol to each float of `value` that differs between them.
     pub(super) fn name_unknowns(&mut self, value: Value, ty: &TypeInner) -> Value {
         let (TypeInner::Scalar(naga::Scalar::F32)
-        | TypeInner::Vector {
-            scalar: naga::Scalar::F32,
-            ..
-        }) = ty
+        | TypeInner::Vector { scalar: naga::Scalar::F32, .. }) = ty
         else {
             return value;
         };
@@ -240,10 +224,7 @@ const UNKNOWN_WIDTH: usize = 4;
 
 /// The result of the expression at `span`, which takes the blame if that is a coordinate.
 pub(super) fn moved(number: Number, operands: &[&Scalar], span: Span) -> Scalar {
-    Scalar {
-        moved_by: span,
-        ..Scalar::derived(number, operands)
-    }
+    Scalar { moved_by: span, ..Scalar::derived(number, operands) }
 }
 
 fn literal(literal: Literal) -> Number {

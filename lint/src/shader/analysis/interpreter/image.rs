@@ -28,10 +28,7 @@ impl<'a> Interpreter<'a> {
             TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class }
                 if class != ImageClass::External
         );
-        Ok(Texture {
-            slot: self.findings.slot(variable),
-            flat,
-        })
+        Ok(Texture { slot: self.findings.slot(variable), flat })
     }
 
     /// A `textureSample` or `textureGather` of any kind.
@@ -64,10 +61,9 @@ impl<'a> Interpreter<'a> {
             SampleLevel::Exact(level) => (Level::Exact(&frame[level]), frame[level].texels()),
             SampleLevel::Auto => (Level::Biased(const { &Value::ZERO }), Texels::NONE),
             SampleLevel::Bias(bias) => (Level::Biased(&frame[bias]), frame[bias].texels()),
-            SampleLevel::Gradient { x, y } => (
-                Level::Gradients([&frame[x], &frame[y]]),
-                frame.texels([Some(x), Some(y)]),
-            ),
+            SampleLevel::Gradient { x, y } => {
+                (Level::Gradients([&frame[x], &frame[y]]), frame.texels([Some(x), Some(y)]))
+            }
         };
         let offset = offset.map(|offset| self.constant(&frame.function.expressions, offset));
         let read = Read {
@@ -89,13 +85,8 @@ impl<'a> Interpreter<'a> {
         handle: Handle<Expression>,
         state: &State,
     ) -> Followed<Value> {
-        let Expression::ImageLoad {
-            image,
-            coordinate,
-            array_index,
-            sample,
-            level,
-        } = frame.function.expressions[handle]
+        let Expression::ImageLoad { image, coordinate, array_index, sample, level } =
+            frame.function.expressions[handle]
         else {
             return Err(GaveUp);
         };

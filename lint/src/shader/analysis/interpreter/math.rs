@@ -14,20 +14,11 @@ const LIBRARY_ERROR: f64 = 1.0 / 1024.0;
 impl<'a> Interpreter<'a> {
     /// A call of a built-in function.
     pub(super) fn math(&self, frame: &Frame<'a>, handle: Handle<Expression>) -> Value {
-        let Expression::Math {
-            fun,
-            arg,
-            arg1,
-            arg2,
-            arg3,
-        } = frame.function.expressions[handle]
+        let Expression::Math { fun, arg, arg1, arg2, arg3 } = frame.function.expressions[handle]
         else {
             return Value::UNKNOWN;
         };
-        let (kind, span) = (
-            self.kind_of(frame, arg),
-            frame.function.expressions.get_span(handle),
-        );
+        let (kind, span) = (self.kind_of(frame, arg), frame.function.expressions.get_span(handle));
         let [a, b, c, d] = [Some(arg), arg1, arg2, arg3]
             .map(|operand| operand.map_or(const { &Value::ZERO }, |operand| &frame[operand]));
         match (fun, self.type_of(frame, arg)) {
@@ -51,10 +42,7 @@ impl<'a> Interpreter<'a> {
                 }
                 result
             }),
-            _ => Value::All(Scalar {
-                moved_by: span,
-                ..Value::unknown_from([a, b, c, d])
-            }),
+            _ => Value::All(Scalar { moved_by: span, ..Value::unknown_from([a, b, c, d]) }),
         }
     }
 
@@ -112,20 +100,14 @@ fn dot<'v>(kind: Kind, pairs: impl Iterator<Item = [&'v Scalar; 2]>, span: Span)
 
 fn keeps_place(function: Math) -> bool {
     use Math::*;
-    matches!(
-        function,
-        Min | Max | Clamp | Saturate | Floor | Ceil | Trunc | Round | Abs | Fract
-    )
+    matches!(function, Min | Max | Clamp | Saturate | Floor | Ceil | Trunc | Round | Abs | Fract)
 }
 
 /// Whether each component of the result depends only on the same one of up to three arguments.
 fn is_componentwise(function: Math) -> bool {
     use Math::*;
     keeps_place(function)
-        || matches!(
-            function,
-            Sign | Step | SmoothStep | Fma | Mix | QuantizeToF16
-        )
+        || matches!(function, Sign | Step | SmoothStep | Fma | Mix | QuantizeToF16)
         || matches!(function, Sin | Cos | Tan | Tanh | Atan | Radians | Degrees)
         || matches!(function, Exp | Exp2 | Log | Log2 | Pow | Sqrt | InverseSqrt)
 }
@@ -170,10 +152,7 @@ fn mix(kind: Kind, from: &Number, to: &Number, t: &Number) -> Number {
         return Number::unknown_from(&[from, to, t]);
     }
     let rest = kind.binary(Subtract, &Number::exact(1.0), t);
-    let weighted = [
-        kind.binary(Multiply, from, &rest),
-        kind.binary(Multiply, to, t),
-    ];
+    let weighted = [kind.binary(Multiply, from, &rest), kind.binary(Multiply, to, t)];
     let step = kind.binary(Multiply, &kind.binary(Subtract, to, from), t);
     let blended = kind.binary(Add, &weighted[0], &weighted[1]);
     blended.merge(&kind.binary(Add, from, &step), Merge::Join)
@@ -187,11 +166,7 @@ fn library(function: Math, a: &Number, b: &Number) -> Option<Interval> {
     }
     let bounds = match function {
         Math::Sin | Math::Cos => {
-            let wave = if function == Math::Sin {
-                f64::sin
-            } else {
-                f64::cos
-            };
+            let wave = if function == Math::Sin { f64::sin } else { f64::cos };
             match x.nominal.is_nan() {
                 true => Interval::between(-1.0, 1.0),
                 false => Interval::exact(wave(x.nominal)).give_or_take(x.error()),

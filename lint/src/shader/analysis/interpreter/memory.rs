@@ -121,10 +121,7 @@ impl<'a> Interpreter<'a> {
         let module = &self.shader.module;
         match module.global_variables[variable].space {
             AddressSpace::Private => match self.privates.binary_search(&variable) {
-                Ok(slot) => Value::Pointer(Pointer {
-                    slot,
-                    path: Vec::new(),
-                }),
+                Ok(slot) => Value::Pointer(Pointer { slot, path: Vec::new() }),
                 Err(_) => Value::UNKNOWN,
             },
             AddressSpace::Handle => Value::Texture(variable),
@@ -144,20 +141,15 @@ impl<'a> Interpreter<'a> {
         index: &Scalar,
     ) -> Value {
         let (len, itemised) = match *self.type_of(frame, base) {
-            TypeInner::Pointer { base, .. } => (
-                part_count(&self.shader.module.types[base].inner),
-                self.shapes.is_itemised(base),
-            ),
+            TypeInner::Pointer { base, .. } => {
+                (part_count(&self.shader.module.types[base].inner), self.shapes.is_itemised(base))
+            }
             ref composite => (part_count(composite), true),
         };
         self.overran |= index.certain().is_some_and(|index| index >= len as f64);
         match &frame[base] {
             Value::Pointer(pointer) => {
-                let step = Step {
-                    index: index.clone(),
-                    len,
-                    itemised,
-                };
+                let step = Step { index: index.clone(), len, itemised };
                 Value::Pointer(Pointer {
                     slot: pointer.slot,
                     path: pointer.path.iter().cloned().chain([step]).collect(),

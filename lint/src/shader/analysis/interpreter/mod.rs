@@ -110,10 +110,7 @@ impl<'a> Interpreter<'a> {
         let module = &self.shader.module;
         let function = &module.entry_points[self.entry].function;
         let functions = module.functions.iter().map(|(_, function)| function);
-        let size: usize = functions
-            .chain([function])
-            .map(|f| f.expressions.len())
-            .sum();
+        let size: usize = functions.chain([function]).map(|f| f.expressions.len()).sum();
         self.steps_left =
             BASE_STEPS + STEPS_PER_EXPRESSION * (size + module.global_expressions.len());
         (self.depth, self.loops, self.overran) = (0, 0, false);
@@ -179,10 +176,7 @@ impl<'a> Interpreter<'a> {
                 None => Value::ZERO,
             }
         });
-        State {
-            slots: slots.collect(),
-            ..State::default()
-        }
+        State { slots: slots.collect(), ..State::default() }
     }
 
     fn stage(&self) -> ShaderStage {

@@ -53,13 +53,8 @@ pub fn part_count(ty: &TypeInner) -> usize {
     match ty {
         TypeInner::Vector { size, .. }
         | TypeInner::Matrix { columns: size, .. }
-        | TypeInner::ValuePointer {
-            size: Some(size), ..
-        } => *size as usize,
-        TypeInner::Array {
-            size: ArraySize::Constant(len),
-            ..
-        } => len.get() as usize,
+        | TypeInner::ValuePointer { size: Some(size), .. } => *size as usize,
+        TypeInner::Array { size: ArraySize::Constant(len), .. } => len.get() as usize,
         TypeInner::Array { .. } | TypeInner::BindingArray { .. } => usize::MAX,
         TypeInner::Struct { members, .. } => members.len(),
         _ => 1,

@@ -26,30 +26,24 @@ impl<'a> Interpreter<'a> {
             goes_on = match statement {
                 Statement::Emit(range) => self.emit(frame, range.clone(), state).map(|()| true),
                 Statement::Block(inner) => self.block(frame, inner, state),
-                Statement::If {
-                    condition,
-                    accept,
-                    reject,
-                } => self.branch(frame, &block[..index], *condition, [accept, reject], state),
+                Statement::If { condition, accept, reject } => {
+                    self.branch(frame, &block[..index], *condition, [accept, reject], state)
+                }
                 Statement::Switch { selector, cases } => {
                     self.switch(frame, *selector, cases, state)
                 }
-                Statement::Loop {
-                    body,
-                    continuing,
-                    break_if,
-                } => self.repeat(frame, [body, continuing], *break_if, state),
-                Statement::Call {
-                    function,
-                    arguments,
-                    result,
-                } => self.call(frame, *function, arguments, state).map(|value| {
-                    let returns = value.is_some();
-                    if let (Some(result), Some(value)) = (result, value) {
-                        frame.values[result.index()] = value;
-                    }
-                    returns
-                }),
+                Statement::Loop { body, continuing, break_if } => {
+                    self.repeat(frame, [body, continuing], *break_if, state)
+                }
+                Statement::Call { function, arguments, result } => {
+                    self.call(frame, *function, arguments, state).map(|value| {
+                        let returns = value.is_some();
+                        if let (Some(result), Some(value)) = (result, value) {
+                            frame.values[result.index()] = value;
+                        }
+                        returns
+                    })
+                }
                 _ => self.simple(frame, statement, span, state),
             }?;
             if !goes_on {
@@ -83,10 +77,8 @@ impl<'a> Interpreter<'a> {
             },
             _ => self.effect(frame, statement, span, state)?,
         }
-        let jumps = matches!(
-            statement,
-            Statement::Break | Statement::Continue | Statement::Return { .. }
-        );
+        let jumps =
+            matches!(statement, Statement::Break | Statement::Continue | Statement::Return { .. });
         Ok(!jumps)
     }
 
@@ -99,32 +91,16 @@ impl<'a> Interpreter<'a> {
         state: &State,
     ) -> Followed<()> {
         match *statement {
-            Statement::Atomic {
-                pointer,
-                fun,
-                value,
-                ..
-            } => {
+            Statement::Atomic { pointer, fun, value, .. } => {
                 let texels = frame.texels([Some(value), compared(fun)]);
                 self.write_shared(frame, pointer, state.control | texels);
             }
-            Statement::ImageStore {
-                coordinate,
-                array_index,
-                value,
-                ..
-            } => {
+            Statement::ImageStore { coordinate, array_index, value, .. } => {
                 let texels = frame.texels([Some(coordinate), array_index, Some(value)]);
                 self.findings.escaped |= state.control | texels;
                 self.findings.side_effects = true;
             }
-            Statement::ImageAtomic {
-                image,
-                coordinate,
-                array_index,
-                fun,
-                value,
-            } => {
+            Statement::ImageAtomic { image, coordinate, array_index, fun, value } => {
                 let operands = [Some(coordinate), array_index, Some(value), compared(fun)];
                 self.findings.escaped |= state.control | frame.texels(operands);
                 self.update_image(frame, image, span)?;
@@ -135,17 +111,13 @@ impl<'a> Interpreter<'a> {
             Statement::SubgroupBallot { result, predicate } => {
                 self.share(frame, [predicate, None], result, state);
             }
-            Statement::SubgroupGather {
-                mode,
-                argument,
-                result,
-            } => self.share(frame, [Some(argument), lane(mode)], result, state),
-            Statement::SubgroupCollectiveOperation {
-                argument, result, ..
+            Statement::SubgroupGather { mode, argument, result } => {
+                self.share(frame, [Some(argument), lane(mode)], result, state)
             }
-            | Statement::SubgroupBallotFindBit {
-                argument, result, ..
-            } => self.share(frame, [Some(argument), None], result, state),
+            Statement::SubgroupCollectiveOperation { argument, result, .. }
+            | Statement::SubgroupBallotFindBit { argument, result, .. } => {
+                self.share(frame, [Some(argument), None], result, state)
+            }
             Statement::RayQuery { ref fun, .. } => {
                 let operand = match *fun {
                     RayQueryFunction::Initialize { descriptor, .. } => Some(descriptor),

@@ -21,10 +21,7 @@ const PIXELS: [(u16, u16); 10] = [
     (16383, 16384),
 ];
 
-const INT: Kind = Kind::Integer {
-    signed: true,
-    bits: 32,
-};
+const INT: Kind = Kind::Integer { signed: true, bits: 32 };
 
 /// A number, and its value at each of [`PIXELS`].
 #[derive(Clone)]
@@ -117,11 +114,7 @@ fn integer(random: &mut Random, depth: usize) -> Sample<i32> {
 fn assert_holds(number: &Number, values: [f64; PIXELS.len()], operands: [&Number; 2]) {
     for ((x, width), value) in PIXELS.into_iter().zip(values) {
         let here = number.all_terms().fold(Interval::ZERO, |sum, term| {
-            let index = if term.monomial.factor == Factor::One {
-                1
-            } else {
-                x
-            };
+            let index = if term.monomial.factor == Factor::One { 1 } else { x };
             let scale = f64::from(index) * f64::from(width).powi(term.monomial.powers[0].into());
             sum + term.coefficient * Interval::exact(scale)
         });
@@ -140,8 +133,6 @@ fn assert_holds(number: &Number, values: [f64; PIXELS.len()], operands: [&Number
 #[test]
 fn abstract_numbers_hold_the_concrete_ones() {
     let mut random = Random(0x2545_f491_4f6c_dd1d);
-    let moving = (0..10_000)
-        .filter(|_| float(&mut random, 5).0.moves())
-        .count();
+    let moving = (0..10_000).filter(|_| float(&mut random, 5).0.moves()).count();
     assert!(moving > 500, "only {moving} results kept their position");
 }

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{describe, program, reads};
-use crate::shader::Entries;
+use crate::shader::{Entries, Form};
 
 fn satisfies(found: &str, expected: &str) -> bool {
     let class = expected.trim_end_matches(['!', '?']);
@@ -28,27 +28,17 @@ fn every_case_has_the_footprint_on_its_first_line() {
     for file in fs::read_dir(folder).unwrap() {
         let path = file.unwrap().path();
         let text = fs::read_to_string(&path).unwrap();
-        let header = text
-            .lines()
-            .next()
-            .unwrap()
-            .strip_prefix("// expect:")
-            .unwrap();
+        let header = text.lines().next().unwrap().strip_prefix("// expect:").unwrap();
+        let is_mesh = header.split_whitespace().any(|word| word == "mesh");
         let entries = Entries {
-            mesh: header.split_whitespace().any(|word| word == "mesh"),
+            form: if is_mesh { Form::Mesh } else { Form::Fullscreen },
             ..Entries::default()
         };
         let program = program(&text, entries);
-        for (name, expected) in header
-            .split_whitespace()
-            .filter_map(|word| word.split_once('='))
-        {
+        for (name, expected) in header.split_whitespace().filter_map(|word| word.split_once('=')) {
             let found = describe(reads(&program, name));
             if !satisfies(&found, expected) {
-                misses.push(format!(
-                    "{}: `{name}` is {found}, not {expected}",
-                    path.display()
-                ));
+                misses.push(format!("{}: `{name}` is {found}, not {expected}", path.display()));
             }
             checked += 1;
         }

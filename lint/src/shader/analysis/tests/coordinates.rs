@@ -12,10 +12,7 @@ fn loading(coordinate: &str) -> Program {
 }
 
 fn sampling(coordinate: &str) -> Program {
-    fragment(
-        "",
-        &format!("return textureSampleLevel(src, samp, {coordinate}, 0.0);"),
-    )
+    fragment("", &format!("return textureSampleLevel(src, samp, {coordinate}, 0.0);"))
 }
 
 #[test]
@@ -29,10 +26,7 @@ fn loads() {
         ("vec2i(round(uv * size - 0.5))", "pixel"),
         ("vec2i(pos.xy / size * size)", "pixel"),
         ("vec2i(saturate(uv) * size)", "pixel"),
-        (
-            "vec2i(clamp(uv * size, vec2f(0.0), size - 1.0) + 0.25)",
-            "pixel",
-        ),
+        ("vec2i(clamp(uv * size, vec2f(0.0), size - 1.0) + 0.25)", "pixel"),
         ("p * 2 / 2", "pixel"),
         ("(p << vec2u(1)) >> vec2u(1)", "pixel"),
         ("p % dims", "pixel"),
@@ -47,10 +41,7 @@ fn loads() {
         ("vec2i(pos.xy - 2.0)", "neighborhood:2!"),
         ("clamp(p + 3, vec2i(0), dims - 1)", "neighborhood:3!"),
         ("clamp(p - 1, vec2i(0), dims - 1)", "neighborhood:1!"),
-        (
-            "vec2i(clamp(pos.xy + 1.0, vec2f(0.0), size - 1.0))",
-            "neighborhood:1!",
-        ),
+        ("vec2i(clamp(pos.xy + 1.0, vec2f(0.0), size - 1.0))", "neighborhood:1!"),
         ("vec2i(floor(uv * size - 0.5))", "neighborhood:1"),
         ("vec2i(pos.xy + 0.5)", "neighborhood:1!"),
         ("p + clamp(u.count, -2, 2)", "neighborhood:2"),
@@ -69,10 +60,7 @@ fn loads() {
         ("p % 8192", "arbitrary"),
         ("p * u.count", "arbitrary"),
         ("p * 262144 / 262144", "neighborhood:any"),
-        (
-            "vec2i(vec2f(p) + 16777216.0 - 16777216.0)",
-            "neighborhood:3",
-        ),
+        ("vec2i(vec2f(p) + 16777216.0 - 16777216.0)", "neighborhood:3"),
     ];
     check(&rows, |at| describe(reads(&loading(at), "src")));
 }
@@ -87,10 +75,7 @@ fn samples() {
         ("uv * (size.x / size.y) / (size.x / size.y)", "pixel"),
         ("clamp(uv, 0.5 / size, 1.0 - 0.5 / size)", "pixel"),
         ("mat2x2f(0.0, 1.0, 1.0, 0.0) * uv.yx", "pixel"),
-        (
-            "(vec3f(uv * 2.0, 1.0) * mat2x3f(0.5, 0.0, 0.0, 0.0, 0.5, 0.0))",
-            "pixel",
-        ),
+        ("(vec3f(uv * 2.0, 1.0) * mat2x3f(0.5, 0.0, 0.0, 0.0, 0.5, 0.0))", "pixel"),
         ("vec2f(dot(uv, vec2f(1.0, 0.0)), uv.y)", "pixel"),
         ("select(uv, pos.xy / size, u.amount > 0.0)", "pixel"),
         ("select(uv, vec2f(0.0), any(uv > vec2f(1.0)))", "pixel"),
@@ -129,33 +114,15 @@ fn samples() {
 fn levels_offsets_and_gathers() {
     let rows = [
         ("textureSampleBias(src, samp, uv, -1.0)", "pixel"),
-        (
-            "textureSampleGrad(src, samp, uv, dpdx(uv), dpdy(uv))",
-            "pixel",
-        ),
-        (
-            "textureSample(src, samp, uv - 1.0 / size, vec2i(1))",
-            "pixel",
-        ),
-        (
-            "textureSampleGrad(src, samp, uv, dpdx(uv) * 4.0, dpdy(uv))",
-            "arbitrary",
-        ),
-        (
-            "textureSampleGrad(src, samp, uv, u.size, u.size)",
-            "arbitrary",
-        ),
+        ("textureSampleGrad(src, samp, uv, dpdx(uv), dpdy(uv))", "pixel"),
+        ("textureSample(src, samp, uv - 1.0 / size, vec2i(1))", "pixel"),
+        ("textureSampleGrad(src, samp, uv, dpdx(uv) * 4.0, dpdy(uv))", "arbitrary"),
+        ("textureSampleGrad(src, samp, uv, u.size, u.size)", "arbitrary"),
         ("textureSampleLevel(src, samp, uv, u.amount)", "arbitrary"),
         ("textureLoad(src, p, u.count)", "arbitrary"),
         ("textureLoad(src, p, 1)", "arbitrary"),
-        (
-            "textureSample(src, samp, uv, vec2i(-3, 1))",
-            "neighborhood:3!",
-        ),
-        (
-            "textureSampleLevel(src, samp, uv, 2.0, vec2i(1))",
-            "neighborhood:any!",
-        ),
+        ("textureSample(src, samp, uv, vec2i(-3, 1))", "neighborhood:3!"),
+        ("textureSampleLevel(src, samp, uv, 2.0, vec2i(1))", "neighborhood:any!"),
         ("textureGather(0, src, samp, uv)", "neighborhood:1!"),
         ("textureGather(0, src, samp, u.size)", "arbitrary!"),
     ];
@@ -170,24 +137,13 @@ fn loops() {
         ("for (var i = -300; i <= 400; i++)", "neighborhood:400!"),
         ("for (var i = 400; i > -500; i -= 1)", "neighborhood:499!"),
         ("for (var i = 0; i < u.count; i++)", "neighborhood:any"),
-        (
-            "for (var i = 0; i < min(u.count, 5); i++)",
-            "neighborhood:4",
-        ),
-        (
-            "for (var i = -u.count; i <= u.count; i++)",
-            "neighborhood:any",
-        ),
-        (
-            "for (var i = 0; i < 9 && sum.a < 1.0; i++)",
-            "neighborhood:any!",
-        ),
+        ("for (var i = 0; i < min(u.count, 5); i++)", "neighborhood:4"),
+        ("for (var i = -u.count; i <= u.count; i++)", "neighborhood:any"),
+        ("for (var i = 0; i < 9 && sum.a < 1.0; i++)", "neighborhood:any!"),
     ];
     check(&rows, |header| {
         let tap = "sum += textureLoad(src, p + vec2i(i, 0), 0);";
-        verdict(&format!(
-            "var sum = vec4f(); {header} {{ {tap} }} return sum;"
-        ))
+        verdict(&format!("var sum = vec4f(); {header} {{ {tap} }} return sum;"))
     });
 }
 
@@ -195,22 +151,11 @@ fn loops() {
 fn another_textures_size_is_listed_and_disproves_nothing() {
     let borrowed = sampling("pos.xy / vec2f(textureDimensions(other))");
     assert_eq!(describe(reads(&borrowed, "src")), "pixel");
-    assert_eq!(
-        reads(&borrowed, "src").same_size,
-        [variable(&borrowed.shader, "other")]
-    );
-    assert!(
-        borrowed
-            .analysis
-            .reads(variable(&borrowed.shader, "other"))
-            .is_none()
-    );
+    assert_eq!(reads(&borrowed, "src").same_size, [variable(&borrowed.shader, "other")]);
+    assert!(borrowed.analysis.reads(variable(&borrowed.shader, "other")).is_none());
 
     let chosen = loading("select(p * 2, p, all(vec2i(textureDimensions(other)) == dims))");
-    assert_eq!(
-        reads(&chosen, "src").same_size,
-        [variable(&chosen.shader, "other")]
-    );
+    assert_eq!(reads(&chosen, "src").same_size, [variable(&chosen.shader, "other")]);
 
     assert_eq!(reads(&sampling("pos.xy / size"), "src").same_size, []);
     let halved = sampling("pos.xy / vec2f(textureDimensions(other) * 2u)");

@@ -23,22 +23,13 @@ fn drawn(body: &str, vertices: Option<u32>) -> Program {
         }}
         @fragment fn fs(in: Out) -> @location(0) vec4f {{ return textureSample(src, samp, in.uv); }}"
     );
-    let entries = Entries {
-        vertices,
-        ..Entries::default()
-    };
+    let entries = Entries { vertices, ..Entries::default() };
     program(&text, entries)
 }
 
 fn table(corners: &[(f32, f32)]) -> String {
-    let corners: Vec<_> = corners
-        .iter()
-        .map(|(x, y)| format!("vec2f({x:?}, {y:?})"))
-        .collect();
-    format!(
-        "var table = array({}); let c = table[i];",
-        corners.join(", ")
-    )
+    let corners: Vec<_> = corners.iter().map(|(x, y)| format!("vec2f({x:?}, {y:?})")).collect();
+    format!("var table = array({}); let c = table[i];", corners.join(", "))
 }
 
 fn summary(program: &Program) -> String {
@@ -69,44 +60,27 @@ fn the_draw_is_found() {
     let rows = [
         (TRIANGLE.to_owned(), "full list 3, pixel"),
         (STRIP.to_owned(), "full strip 4, pixel"),
-        (
-            table(&[(0., 3.), (-2., -1.), (2., -1.)]),
-            "full list 3, pixel",
-        ),
-        (
-            table(&[(-1.1, -1.1), (3.7, -1.1), (-1.1, 3.7)]),
-            "full list 3, pixel",
-        ),
+        (table(&[(0., 3.), (-2., -1.), (2., -1.)]), "full list 3, pixel"),
+        (table(&[(-1.1, -1.1), (3.7, -1.1), (-1.1, 3.7)]), "full list 3, pixel"),
         (table(&[a, b, c, c, b, d]), "full list 6, pixel"),
         (table(&[a, b, c, d, c, b]), "full list 6, pixel"),
         (table(&[a, b, c, d]), "full strip 4, pixel"),
         (table(&[a, c, e, f, b, d]), "full strip 6, pixel"),
-        (
-            table(&[a, b, o, b, d, o, d, c, o, c, a, o]),
-            "full list 12, pixel",
-        ),
+        (table(&[a, b, o, b, d, o, d, c, o, c, a, o]), "full list 12, pixel"),
         // Each of these has the right area, or more, and still leaves a gap.
         (table(&[a, b, d, c]), "unknown strip 4, pixel"),
         (table(&[a, b, c, a, b, c]), "partial list 6, pixel"),
         (table(&[a, (2.9, -1.), (-1., 2.9)]), "partial list 3, pixel"),
         (table(&[a, b, c]), "partial list 3, pixel"),
         (table(&[a, e, c, f]), "partial strip 4, pixel"),
-        (
-            table(&[a, b, c, (-1., 1.0001), b, d]),
-            "unknown list 6, pixel",
-        ),
+        (table(&[a, b, c, (-1., 1.0001), b, d]), "unknown list 6, pixel"),
         (
             "let c = vec2f(f32(i32(i) - 1), f32(i & 1u) * 2.0 - 1.0);".to_owned(),
             "partial list 3, pixel",
         ),
-        (
-            format!("{STRIP} then o.pos.x *= 0.5;"),
-            "unknown, arbitrary!",
-        ),
+        (format!("{STRIP} then o.pos.x *= 0.5;"), "unknown, arbitrary!"),
     ];
-    let rows = rows
-        .each_ref()
-        .map(|(body, expected)| (body.as_str(), *expected));
+    let rows = rows.each_ref().map(|(body, expected)| (body.as_str(), *expected));
     check(&rows, |body| summary(&drawn(body, None)));
 }
 
@@ -115,10 +89,7 @@ fn a_given_count_gets_a_topology() {
     assert_eq!(summary(&drawn(STRIP, Some(4))), "full strip 4, pixel");
     assert_eq!(summary(&drawn(STRIP, Some(3))), "partial list 3, pixel");
     assert_eq!(summary(&drawn(STRIP, Some(0))), "partial list 0, pixel");
-    assert_eq!(
-        summary(&drawn(STRIP, Some(3_000_000))),
-        "unknown list 3000000, pixel"
-    );
+    assert_eq!(summary(&drawn(STRIP, Some(3_000_000))), "unknown list 3000000, pixel");
     let twice = "let k = i % 3u; let c = vec2f(f32(k & 1u), f32(k >> 1u)) * 4.0 - 1.0;";
     assert_eq!(summary(&drawn(twice, Some(6))), "unknown list 6, pixel");
 }
@@ -131,10 +102,7 @@ fn depth_w_and_uniforms_are_checked() {
         ("o.uv.y = 1.0 - o.uv.y;", "full list 3, arbitrary!"),
         ("o.uv *= u.size;", "full list 3, arbitrary"),
         ("o.uv += u.size;", "full list 3, neighborhood:any"),
-        (
-            "o.uv += 1.0 / vec2f(textureDimensions(src));",
-            "full list 3, neighborhood:1!",
-        ),
+        ("o.uv += 1.0 / vec2f(textureDimensions(src));", "full list 3, neighborhood:1!"),
         ("o.pos.z = 1.5;", "partial list 3, pixel"),
         ("o.pos.z = f32(i) - 0.5;", "unknown list 3, pixel"),
         ("o.pos.z = u.amount;", "unknown list 3, pixel"),
@@ -143,31 +111,19 @@ fn depth_w_and_uniforms_are_checked() {
         ("o.pos.x += knob;", "unknown, arbitrary"),
         ("o.pos = u.transform * o.pos;", "unknown, arbitrary"),
     ];
-    check(&rows, |change| {
-        summary(&drawn(&format!("{TRIANGLE} then {change}"), None))
-    });
+    check(&rows, |change| summary(&drawn(&format!("{TRIANGLE} then {change}"), None)));
 }
 
 #[test]
 fn a_table_implies_a_draw_wherever_its_vertices_go() {
-    let quad = table(&[
-        (-1., -1.),
-        (1., -1.),
-        (-1., 1.),
-        (-1., 1.),
-        (1., -1.),
-        (1., 1.),
-    ]);
+    let quad = table(&[(-1., -1.), (1., -1.), (-1., 1.), (-1., 1.), (1., -1.), (1., 1.)]);
     let moved = drawn(&format!("{quad} then o.pos = u.transform * o.pos;"), None);
     assert_eq!(summary(&moved), "unknown list 6, arbitrary");
 }
 
 #[test]
 fn a_quad_whose_halves_disagree_has_no_uv() {
-    let bent = drawn(
-        &format!("{STRIP} then if i == 3u {{ o.uv.x = 0.9; }}"),
-        None,
-    );
+    let bent = drawn(&format!("{STRIP} then if i == 3u {{ o.uv.x = 0.9; }}"), None);
     assert_eq!(summary(&bent), "full strip 4, arbitrary");
     assert!(screen(&bent).varyings.is_empty());
 }
@@ -183,10 +139,7 @@ fn clip_distances_may_cut_pixels_away() {
         @fragment fn fs() -> @location(0) vec4f {{ return vec4f(); }}"
     );
     let coverage = program(&text, Entries::default()).analysis.coverage;
-    assert!(
-        matches!(coverage, Coverage::Unknown(Some(_))),
-        "{coverage:?}"
-    );
+    assert!(matches!(coverage, Coverage::Unknown(Some(_))), "{coverage:?}");
 }
 
 #[test]
@@ -224,21 +177,15 @@ fn planes_give_back_the_vertex_values() {
 #[test]
 fn the_built_in_triangle_is_the_one_in_its_wgsl() {
     let built_in = fragment("", "return textureSample(src, samp, uv);");
-    let stage = VertexStage::Fullscreen {
-        shader: &parse(FULLSCREEN_WGSL),
-        entry: 0,
-        vertices: None,
-    };
+    let stage =
+        VertexStage::Fullscreen { shader: &parse(FULLSCREEN_WGSL), entry: 0, vertices: None };
     let parsed = analyze(&built_in.shader, Some(0), stage);
     assert_eq!(parsed.textures[0].footprint, Footprint::Pixel);
     let Coverage::Full(parsed) = parsed.coverage else {
         panic!("{:?}", parsed.coverage);
     };
     let built_in = screen(&built_in);
-    assert_eq!(
-        (parsed.draw, &parsed.positions),
-        (built_in.draw, &built_in.positions)
-    );
+    assert_eq!((parsed.draw, &parsed.positions), (built_in.draw, &built_in.positions));
     assert_eq!(parsed.varyings[0].planes, built_in.varyings[0].planes);
 }
 
@@ -253,13 +200,7 @@ fn another_modules_textures_are_not_the_fragment_stages() {
         }}"
     ));
     let home = fragment("", "return textureLoad(src, vec2i(uv), 0);");
-    let stage = VertexStage::Mesh {
-        shader: &vertex,
-        entry: 0,
-    };
+    let stage = VertexStage::Mesh { shader: &vertex, entry: 0 };
     let textures = analyze(&home.shader, Some(0), stage).textures;
-    assert_eq!(
-        textures.iter().map(describe).collect::<Vec<_>>(),
-        ["arbitrary"]
-    );
+    assert_eq!(textures.iter().map(describe).collect::<Vec<_>>(), ["arbitrary"]);
 }

@@ -21,10 +21,7 @@ fn only_a_reachable_discard_counts() {
         ("cut(false);", "false"),
         ("if uv.x < 0.0 || uv.x > 1.0 { discard; }", "false"),
         ("for (var i = 0; i < 0; i++) { discard; }", "false"),
-        (
-            "var mode = 2; switch mode { case 1: { discard; } default: {} }",
-            "false",
-        ),
+        ("var mode = 2; switch mode { case 1: { discard; } default: {} }", "false"),
     ];
     check(&rows, |body| {
         let program = with_texel("fn cut(now: bool) { if now { discard; } }", body);
@@ -53,11 +50,7 @@ fn channels_follow_data_and_control() {
         let log = "@group(1) @binding(0) var<storage, read_write> log: array<f32>;";
         let channels = reads(&with_texel(log, body), "src").channels;
         let used = |&(bit, _): &(usize, char)| channels.bits() >> bit & 1 == 1;
-        "rgba"
-            .char_indices()
-            .filter(used)
-            .map(|(_, name)| name)
-            .collect()
+        "rgba".char_indices().filter(used).map(|(_, name)| name).collect()
     });
     let gather = fragment("", "return textureGather(2, src, samp, uv);");
     assert_eq!(reads(&gather, "src").channels, ColorWrites::BLUE);
@@ -68,20 +61,11 @@ fn derivatives_of_a_texel_are_found() {
     let rows = [
         ("out = dpdx(c);", "true"),
         ("out.x = edge(c.r * 2.0);", "true"),
-        (
-            "var x = 0.0; if c.r > 0.5 { x = 1.0; } out.x = fwidth(x);",
-            "true",
-        ),
-        (
-            "var x = 0.0; while x < c.r { x += 0.1; } out.x = fwidth(x);",
-            "true",
-        ),
+        ("var x = 0.0; if c.r > 0.5 { x = 1.0; } out.x = fwidth(x);", "true"),
+        ("var x = 0.0; while x < c.r { x += 0.1; } out.x = fwidth(x);", "true"),
         ("out.x = fwidth(pick(c.r));", "true"),
         ("if c.r > 0.5 { return out; } out.x = edge(uv.x);", "true"),
-        (
-            "out.x = edge(uv.x); if c.r > 0.5 { out.y = edge(uv.x); }",
-            "true",
-        ),
+        ("out.x = edge(uv.x); if c.r > 0.5 { out.y = edge(uv.x); }", "true"),
         ("log[0] = c.r; out.x = dpdx(log[1]);", "true"),
         ("out = subgroupAdd(c);", "true"),
         ("out = quadSwapX(c);", "true"),
@@ -94,20 +78,13 @@ fn derivatives_of_a_texel_are_found() {
         @group(1) @binding(0) var<storage, read_write> log: array<f32>;
         fn edge(x: f32) -> f32 { return fwidth(x); }
         fn pick(x: f32) -> f32 { if x > 0.5 { return 1.0; } return 0.0; }";
-    check(&rows, |body| {
-        reads(&with_texel(items, body), "src")
-            .differentiated
-            .to_string()
-    });
+    check(&rows, |body| reads(&with_texel(items, body), "src").differentiated.to_string());
 }
 
 #[test]
 fn an_implicit_level_names_the_texture_that_it_is_for() {
     let graded = with_texel("", "out = textureSample(other, samp, c.rg);");
-    assert_eq!(
-        reads(&graded, "src").chooses_level_of,
-        [variable(&graded.shader, "other")]
-    );
+    assert_eq!(reads(&graded, "src").chooses_level_of, [variable(&graded.shader, "other")]);
     assert_eq!(reads(&graded, "other").chooses_level_of, []);
     assert!(graded.analysis.derivatives);
 
@@ -129,9 +106,7 @@ fn writes_to_storage_are_side_effects() {
         @group(1) @binding(0) var<storage, read_write> log: array<f32>;
         @group(1) @binding(1) var<storage, read_write> count: atomic<u32>;
         @group(1) @binding(2) var image: texture_storage_2d<rgba8unorm, write>;";
-    check(&rows, |body| {
-        with_texel(items, body).analysis.side_effects.to_string()
-    });
+    check(&rows, |body| with_texel(items, body).analysis.side_effects.to_string());
 }
 
 #[test]
@@ -143,20 +118,14 @@ fn depth_and_sample_mask_outputs_are_reported() {
     let depth = "@fragment fn fs() -> @builtin(frag_depth) f32 { return 0.5; }";
     let mask = "struct Out { @location(0) color: vec4f, @builtin(sample_mask) mask: u32 }
         @fragment fn fs() -> Out { return Out(); }";
-    assert_eq!(
-        (outputs(depth), outputs(mask)),
-        ((true, false), (false, true))
-    );
+    assert_eq!((outputs(depth), outputs(mask)), ((true, false), (false, true)));
 }
 
 #[test]
 fn a_compute_entry_reads_at_its_invocation() {
     let rows = [
         ("tile = textureLoad(src, id.xy, 0);", "pixel, shared"),
-        (
-            "_ = textureLoad(src, min(id.xy, textureDimensions(src) - 1u), 0);",
-            "pixel",
-        ),
+        ("_ = textureLoad(src, min(id.xy, textureDimensions(src) - 1u), 0);", "pixel"),
         ("_ = textureLoad(src, id.xy + 1u, 0);", "neighborhood:1!"),
         ("_ = textureLoad(src, id.xz, 0);", "arbitrary"),
     ];

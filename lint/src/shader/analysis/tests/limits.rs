@@ -15,10 +15,7 @@ fn analysed(items: &str, body: &str) -> (String, Analysis) {
     // naga's parser needs far more stack for these than the analysis may.
     let shader = on_stack(256 << 20, || fragment(items, body).shader);
     let analysis = on_stack(1 << 20, || analyze(&shader, Some(0), VertexStage::BuiltIn));
-    (
-        describe(analysis.reads(variable(&shader, "src")).unwrap()),
-        analysis,
-    )
+    (describe(analysis.reads(variable(&shader, "src")).unwrap()), analysis)
 }
 
 /// Functions `link0` to `link{depth}`. Each has `body`, where `inner` is the one before.
@@ -33,10 +30,7 @@ fn chain(depth: usize, body: &str) -> String {
 #[test]
 fn repeated_calls_are_followed_once() {
     let items = chain(60, "return inner(inner(p));");
-    assert_eq!(
-        analysed(&items, "return textureLoad(src, link60(p), 0);").0,
-        "pixel"
-    );
+    assert_eq!(analysed(&items, "return textureLoad(src, link60(p), 0);").0, "pixel");
 }
 
 #[test]
@@ -52,14 +46,9 @@ fn a_call_tree_that_never_repeats_is_given_up_with_every_effect_assumed() {
 
 #[test]
 fn deep_calls_are_given_up() {
-    for body in [
-        "return inner(p);",
-        "loop { if u.count > 0 { return inner(p); } } return p;",
-    ] {
-        let (footprint, _) = analysed(
-            &chain(1000, body),
-            "return textureLoad(src, link1000(p), 0);",
-        );
+    for body in ["return inner(p);", "loop { if u.count > 0 { return inner(p); } } return p;"] {
+        let (footprint, _) =
+            analysed(&chain(1000, body), "return textureLoad(src, link1000(p), 0);");
         assert_eq!(footprint, "arbitrary");
     }
 }
@@ -81,10 +70,7 @@ fn long_loops_are_summed_up() {
 
 #[test]
 fn deeply_nested_loops_are_given_up() {
-    let (open, close) = (
-        "for (var i = 0; i < u.count; i++) {".repeat(40),
-        "}".repeat(40),
-    );
+    let (open, close) = ("for (var i = 0; i < u.count; i++) {".repeat(40), "}".repeat(40));
     let body = format!("var c = vec4f(); {open} c += textureLoad(src, p, 0); {close} return c;");
     assert_eq!(analysed("", &body).0, "arbitrary");
 }

@@ -46,10 +46,7 @@ fn fragment(items: &str, body: &str) -> Program {
 
 fn variable(shader: &Shader, name: &str) -> Variable {
     let mut variables = shader.module.global_variables.iter();
-    variables
-        .find(|&(handle, _)| shader.name(handle) == name)
-        .unwrap()
-        .0
+    variables.find(|&(handle, _)| shader.name(handle) == name).unwrap().0
 }
 
 fn reads<'a>(program: &'a Program, name: &str) -> &'a TextureReads {

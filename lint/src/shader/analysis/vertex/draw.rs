@@ -26,11 +26,7 @@ pub(super) fn with_count(runs: &mut Runs<'_>, count: u32) -> Draw {
         true => (list(count), strip(count)),
         false => (strip(count), list(count)),
     };
-    if count > 3 && !covers(runs, likely) && covers(runs, other) {
-        other
-    } else {
-        likely
-    }
+    if count > 3 && !covers(runs, likely) && covers(runs, other) { other } else { likely }
 }
 
 /// The draw that covers the target, or else the one that the entry was evidently written for.
@@ -81,11 +77,5 @@ fn points(runs: &mut Runs<'_>, count: u32) -> Option<Vec<Point>> {
 
 fn covers(runs: &mut Runs<'_>, draw: Draw) -> bool {
     let reach = points(runs, draw.vertices).map(|points| geometry::reach(&points, draw.topology));
-    matches!(
-        reach,
-        Some(Reach {
-            exactly_once: true,
-            ..
-        })
-    )
+    matches!(reach, Some(Reach { exactly_once: true, .. }))
 }

@@ -37,29 +37,19 @@ pub fn reach(points: &[Point], topology: PrimitiveTopology) -> Reach {
     let share = triangles.iter().map(area_on_target).sum::<f64>() / 4.0;
     // If each edge across the target is shared with a triangle on its other side, every pixel is
     // covered equally often. Rasterisers promise that only for edges with the same two ends.
-    let crossing = triangles
-        .iter()
-        .flat_map(edges)
-        .filter(|&edge| crosses_target(edge));
+    let crossing = triangles.iter().flat_map(edges).filter(|&edge| crosses_target(edge));
     let crossing: Vec<_> = crossing.collect();
     let count = |edge| crossing.iter().filter(|&&other| other == edge).count();
-    let sealed = crossing
-        .iter()
-        .all(|&[a, b]| count([a, b]) == count([b, a]));
+    let sealed = crossing.iter().all(|&[a, b]| count([a, b]) == count([b, a]));
     let near = points.iter().flatten().all(|c| c.abs() <= FAR);
     let outside = |corner: Point, triangle: &[Point; 3]| {
         let length = |[a, b]: [Point; 2]| (b[0] - a[0]).hypot(b[1] - a[1]);
-        edges(triangle)
-            .iter()
-            .any(|&edge| side(edge, corner) < -4.0 * SLIVER * length(edge))
+        edges(triangle).iter().any(|&edge| side(edge, corner) < -4.0 * SLIVER * length(edge))
     };
     Reach {
         exactly_once: sealed && near && (share - 1.0).abs() < 0.5,
         share,
-        misses_corner: !sealed
-            && CORNERS
-                .iter()
-                .any(|&c| triangles.iter().all(|t| outside(c, t))),
+        misses_corner: !sealed && CORNERS.iter().any(|&c| triangles.iter().all(|t| outside(c, t))),
     }
 }
 
@@ -67,10 +57,7 @@ pub fn reach(points: &[Point], topology: PrimitiveTopology) -> Reach {
 pub fn is_rectangle(points: &[Point], topology: PrimitiveTopology) -> bool {
     let ends = [0, 1].map(|axis| {
         let along = points.iter().map(|point| point[axis]);
-        (
-            along.clone().fold(f64::MAX, f64::min),
-            along.fold(f64::MIN, f64::max),
-        )
+        (along.clone().fold(f64::MAX, f64::min), along.fold(f64::MIN, f64::max))
     });
     let stretch = |point: &Point| {
         [0, 1].map(|axis| (point[axis] - ends[axis].0) / (ends[axis].1 - ends[axis].0) * 2.0 - 1.0)
@@ -86,11 +73,7 @@ pub fn side([a, b]: [Point; 2], point: Point) -> f64 {
 
 /// The triangles that have an area, each anticlockwise.
 fn triangles(points: &[Point], topology: PrimitiveTopology) -> Vec<[Point; 3]> {
-    let step = if topology == PrimitiveTopology::TriangleStrip {
-        1
-    } else {
-        3
-    };
+    let step = if topology == PrimitiveTopology::TriangleStrip { 1 } else { 3 };
     let oriented = points.windows(3).step_by(step).filter_map(|corners| {
         let (a, b, c) = (corners[0], corners[1], corners[2]);
         let area = side([a, b], c);
@@ -130,10 +113,7 @@ fn area_on_target(triangle: &[Point; 3]) -> f64 {
         }
         polygon = kept;
     }
-    outline(&polygon)
-        .map(|edge| side(edge, [0.0, 0.0]))
-        .sum::<f64>()
-        / 2.0
+    outline(&polygon).map(|edge| side(edge, [0.0, 0.0])).sum::<f64>() / 2.0
 }
 
 fn outline(polygon: &[Point]) -> impl Iterator<Item = [Point; 2]> {

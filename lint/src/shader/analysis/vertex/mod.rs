@@ -30,10 +30,7 @@ pub struct Drawn {
 impl Drawn {
     /// Nothing is known but perhaps the draw.
     pub fn unknown(draw: Option<Draw>) -> Self {
-        Self {
-            coverage: Coverage::Unknown(draw),
-            varyings: Varyings::default(),
-        }
+        Self { coverage: Coverage::Unknown(draw), varyings: Varyings::default() }
     }
 
     /// Runs `stage`. Its reads go to `findings` if it is in `home`, the fragment stage's module.
@@ -84,11 +81,7 @@ impl Drawn {
         let varyings = Varyings::of(vertices, points.filter(|_| w.is_some()));
         let coverage = match (reach, positions) {
             (Some(reach), Some(positions)) if reach.exactly_once && in_range && !layout.clips => {
-                Coverage::Full(Screen {
-                    draw,
-                    positions,
-                    varyings: varyings.planes(layout),
-                })
+                Coverage::Full(Screen { draw, positions, varyings: varyings.planes(layout) })
             }
             _ if clipped_away || reach.is_some_and(|r| r.leaves_gap()) => Coverage::Partial(draw),
             _ => Coverage::Unknown(Some(draw)),

@@ -62,11 +62,7 @@ impl Layout {
                     layout.clips = true;
                 }
                 Binding::BuiltIn(_) => {}
-                Binding::Location {
-                    location,
-                    interpolation,
-                    ..
-                } => layout.outputs.push(Output {
+                Binding::Location { location, interpolation, .. } => layout.outputs.push(Output {
                     member: port.member.unwrap_or_default(),
                     location,
                     len: match *port.ty {
@@ -85,30 +81,16 @@ impl Layout {
     pub fn vertex(&self, result: &Value) -> Vertex {
         let outputs = self.outputs.iter();
         Vertex {
-            position: self
-                .position
-                .map_or(result, |member| result.part(member))
-                .clone(),
-            outputs: outputs
-                .map(|o| (o.location, result.part(o.member).clone()))
-                .collect(),
+            position: self.position.map_or(result, |member| result.part(member)).clone(),
+            outputs: outputs.map(|o| (o.location, result.part(o.member).clone())).collect(),
         }
     }
 }
 
 /// What [`FULLSCREEN_WGSL`](crate::shader::FULLSCREEN_WGSL) gives, without parsing it each time.
 pub fn built_in() -> (Layout, Vec<Vertex>) {
-    let uv = Output {
-        member: 1,
-        location: 0,
-        len: 2,
-        float: true,
-        flat: false,
-    };
-    let layout = Layout {
-        outputs: vec![uv],
-        ..Layout::default()
-    };
+    let uv = Output { member: 1, location: 0, len: 2, float: true, flat: false };
+    let layout = Layout { outputs: vec![uv], ..Layout::default() };
     let vector =
         |values: &[f64]| Value::vector(values.iter().map(|&v| Scalar::new(Number::exact(v))));
     let vertices = [[0.0, 0.0], [2.0, 0.0], [0.0, 2.0]].map(|[u, v]| Vertex {
@@ -157,11 +139,7 @@ fn constant(range: Interval) -> Option<f64> {
 /// Where `vertices` are on the target, if that is known for all.
 pub fn points(vertices: &[Vertex]) -> Option<Vec<Point>> {
     // Triangles that share an edge need exactly the same ends, but a lone one can be a little out.
-    let known = if vertices.len() == 3 {
-        constant
-    } else {
-        Interval::value
-    };
+    let known = if vertices.len() == 3 { constant } else { Interval::value };
     let point = |vertex: &Vertex| {
         let w = vertex.w()?;
         let [x, y] = [0, 1].map(|axis| known(vertex.range(axis).map(|c| c / w)));
@@ -173,8 +151,5 @@ pub fn points(vertices: &[Vertex]) -> Option<Vec<Point>> {
 /// The `w` of all `vertices`. Where they differ, interpolation is not affine on the screen.
 pub fn common_w(vertices: &[Vertex]) -> Option<f64> {
     let w = vertices.first()?.w()?;
-    vertices
-        .iter()
-        .all(|vertex| vertex.w() == Some(w))
-        .then_some(w)
+    vertices.iter().all(|vertex| vertex.w() == Some(w)).then_some(w)
 }

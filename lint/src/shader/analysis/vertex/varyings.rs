@@ -35,11 +35,7 @@ struct Placement {
 impl Varyings {
     /// The outputs of `vertices`, which lie at `points`.
     pub(super) fn of(vertices: Vec<Vertex>, points: Option<Vec<Point>>) -> Self {
-        Self {
-            vertices,
-            placement: points.and_then(Placement::new),
-            any_vertex: None,
-        }
+        Self { vertices, placement: points.and_then(Placement::new), any_vertex: None }
     }
 
     /// Whether a run for any vertex has nothing to add.
@@ -61,17 +57,11 @@ impl Varyings {
     pub fn flat(&self, location: u32, component: usize) -> Scalar {
         if let Some(column) = self.column(location, component) {
             let first = column[0].clone();
-            let mut any = column
-                .iter()
-                .fold(first, |any, next| any.merge(next, Merge::Join));
+            let mut any = column.iter().fold(first, |any, next| any.merge(next, Merge::Join));
             any.number.varies |= any.number != column[0].number;
             return unblamed(any.number, &column);
         }
-        match self
-            .any_vertex
-            .as_ref()
-            .and_then(|v| v.output(location, component))
-        {
+        match self.any_vertex.as_ref().and_then(|v| v.output(location, component)) {
             Some(scalar) if !scalar.number.moves() => unblamed(scalar.number.clone(), &[scalar]),
             _ => Scalar::new(Number::UNKNOWN),
         }
@@ -89,9 +79,7 @@ impl Varyings {
             let output = vertex.output(location, component)?;
             Some(unblamed(relate(vertex, &output.number, place)?, &[output]))
         };
-        fitted()
-            .or_else(related)
-            .unwrap_or(Scalar::new(Number::UNKNOWN))
+        fitted().or_else(related).unwrap_or(Scalar::new(Number::UNKNOWN))
     }
 
     /// The float outputs that are a constant affine function of position.
@@ -99,10 +87,7 @@ impl Varyings {
         let floats = layout.outputs.iter().filter(|output| output.float);
         let varying = |output: &Output| {
             let planes = (0..output.len).map(|component| self.plane(output, component));
-            Some(Varying {
-                location: output.location,
-                planes: planes.collect::<Option<_>>()?,
-            })
+            Some(Varying { location: output.location, planes: planes.collect::<Option<_>>()? })
         };
         floats.filter_map(varying).collect()
     }
@@ -118,14 +103,10 @@ impl Varyings {
         let placement = self.placement.as_ref()?;
         let plane = placement.fit(|vertex| values[vertex]);
         let largest = values.iter().fold(0.0, |most, value| value.abs().max(most));
-        let faithful = placement
-            .points
-            .iter()
-            .zip(&values)
-            .all(|(&point, &value)| {
-                let fitted = evaluate(plane, point);
-                fitted as f32 == value as f32 || (fitted - value).abs() <= 1e-14 * largest
-            });
+        let faithful = placement.points.iter().zip(&values).all(|(&point, &value)| {
+            let fitted = evaluate(plane, point);
+            fitted as f32 == value as f32 || (fitted - value).abs() <= 1e-14 * largest
+        });
         let level = values.iter().all(|&value| value == values[0]);
         (faithful && (level || !output.flat)).then_some(plane)
     }
@@ -133,10 +114,7 @@ impl Varyings {
 
 /// The vertex stage's spans may be in another file, so the blame starts afresh.
 fn unblamed(number: Number, sources: &[&Scalar]) -> Scalar {
-    Scalar {
-        moved_by: naga::Span::UNDEFINED,
-        ..Scalar::derived(number, sources)
-    }
+    Scalar { moved_by: naga::Span::UNDEFINED, ..Scalar::derived(number, sources) }
 }
 
 impl Placement {
@@ -159,11 +137,7 @@ impl Placement {
         let (to_b, to_c, area) = (at_b - at_a, at_c - at_a, side([a, b], c));
         let per_x = (to_b * (c[1] - a[1]) - to_c * (b[1] - a[1])) / area;
         let per_y = (to_c * (b[0] - a[0]) - to_b * (c[0] - a[0])) / area;
-        Plane {
-            at_origin: at_a - per_x * a[0] - per_y * a[1],
-            per_x,
-            per_y,
-        }
+        Plane { at_origin: at_a - per_x * a[0] - per_y * a[1], per_x, per_y }
     }
 
     /// Fits a plane to the coefficients of each power of the size.

@@ -35,9 +35,7 @@ impl Builder {
 
     /// Adds an expression that needs no evaluation, or that a statement evaluates.
     fn declare(&mut self, expression: Expression) -> Handle<Expression> {
-        self.function
-            .expressions
-            .append(expression, Span::UNDEFINED)
+        self.function.expressions.append(expression, Span::UNDEFINED)
     }
 
     fn load(&mut self, variable: Variable) -> Handle<Expression> {
@@ -49,13 +47,8 @@ impl Builder {
     /// arithmetic that is fine at run time, such as a division by zero, fails to compile.
     fn bind(&mut self, name: &str, literal: Literal) -> Handle<Expression> {
         let expr = self.add(Expression::Literal(literal));
-        let bound = self.add(Expression::As {
-            expr,
-            target: literal.scalar(),
-        });
-        self.function
-            .named_expressions
-            .insert(bound, name.to_owned());
+        let bound = self.add(Expression::As { expr, target: literal.scalar() });
+        self.function.named_expressions.insert(bound, name.to_owned());
         bound
     }
 }
@@ -71,11 +64,7 @@ impl Importer<'_> {
             locals: FxHashMap::default(),
         };
         let function = copier.finish()?;
-        let copy = self
-            .linked
-            .module
-            .functions
-            .append(function, Span::UNDEFINED);
+        let copy = self.linked.module.functions.append(function, Span::UNDEFINED);
 
         // Filters run from the function's own out to the module's, and the innermost one wins.
         let nodes = &self.source.diagnostic_filters;
@@ -132,22 +121,17 @@ impl Copier<'_, '_> {
             if let Expression::Literal(literal) = expressions[handle]
                 && self.live.parts(handle).any()
             {
-                self.importer
-                    .import_items(&mut Expression::Literal(literal))?;
-                self.expressions
-                    .insert(handle, self.builder.bind(name, literal));
+                self.importer.import_items(&mut Expression::Literal(literal))?;
+                self.expressions.insert(handle, self.builder.bind(name, literal));
             }
         }
-        body.iter()
-            .try_for_each(|statement| self.statement(statement))?;
+        body.iter().try_for_each(|statement| self.statement(statement))?;
         Ok(self.builder.function)
     }
 
     fn block(&mut self, block: &Block) -> Result<Block, Obstacle> {
         let outer = std::mem::take(&mut self.builder.function.body);
-        block
-            .iter()
-            .try_for_each(|statement| self.statement(statement))?;
+        block.iter().try_for_each(|statement| self.statement(statement))?;
         Ok(std::mem::replace(&mut self.builder.function.body, outer))
     }
 
@@ -159,46 +143,24 @@ impl Copier<'_, '_> {
                 let mut needed = range.clone().filter(|&handle| live.parts(handle).any());
                 return needed.try_for_each(|handle| self.emit(handle));
             }
-            S::Call {
-                function,
-                ref arguments,
-                result,
-            } => return self.call(function, arguments, result),
+            S::Call { function, ref arguments, result } => {
+                return self.call(function, arguments, result);
+            }
             S::Block(ref block) => S::Block(self.block(block)?),
-            S::If {
-                condition,
-                ref accept,
-                ref reject,
-            } => S::If {
-                condition,
-                accept: self.block(accept)?,
-                reject: self.block(reject)?,
-            },
-            S::Switch {
-                selector,
-                ref cases,
-            } => {
+            S::If { condition, ref accept, ref reject } => {
+                S::If { condition, accept: self.block(accept)?, reject: self.block(reject)? }
+            }
+            S::Switch { selector, ref cases } => {
                 let cases = cases.iter().map(|case| {
                     let body = self.block(&case.body)?;
                     Ok(SwitchCase { body, ..*case })
                 });
-                S::Switch {
-                    selector,
-                    cases: cases.collect::<Result<_, _>>()?,
-                }
+                S::Switch { selector, cases: cases.collect::<Result<_, _>>()? }
             }
-            S::Loop {
-                ref body,
-                ref continuing,
-                break_if,
-            } => S::Loop {
-                body: self.block(body)?,
-                continuing: self.block(continuing)?,
-                break_if,
-            },
-            S::Return { value } => S::Return {
-                value: value.filter(|_| self.live.result.any()),
-            },
+            S::Loop { ref body, ref continuing, break_if } => {
+                S::Loop { body: self.block(body)?, continuing: self.block(continuing)?, break_if }
+            }
+            S::Return { value } => S::Return { value: value.filter(|_| self.live.result.any()) },
             S::Store { pointer, .. } if !self.live.stored(pointer).any() => return Ok(()),
             S::Store { .. }
             | S::Break
@@ -244,23 +206,15 @@ impl Copier<'_, '_> {
             None => self.importer.function(&callee)?,
         };
         self.importer.functions.insert(variant, function);
-        let needed = arguments
-            .iter()
-            .zip(&callee.arguments)
-            .filter(|(_, parts)| parts.any());
-        let arguments = needed
-            .map(|(&argument, _)| self.operand(argument))
-            .collect::<Result<_, _>>()?;
+        let needed = arguments.iter().zip(&callee.arguments).filter(|(_, parts)| parts.any());
+        let arguments =
+            needed.map(|(&argument, _)| self.operand(argument)).collect::<Result<_, _>>()?;
         let result = result.map(|result| {
             let copy = self.builder.declare(Expression::CallResult(function));
             self.expressions.insert(result, copy);
             copy
         });
-        self.builder.push(Statement::Call {
-            function,
-            arguments,
-            result,
-        });
+        self.builder.push(Statement::Call { function, arguments, result });
         Ok(())
     }
 
@@ -275,10 +229,7 @@ impl Copier<'_, '_> {
             }
         };
         if let Some(name) = self.live.function.named_expressions.get(&handle) {
-            self.builder
-                .function
-                .named_expressions
-                .insert(copy, name.clone());
+            self.builder.function.named_expressions.insert(copy, name.clone());
         }
         self.expressions.insert(handle, copy);
         Ok(())
@@ -291,10 +242,8 @@ impl Copier<'_, '_> {
             Expression::ImageSample { image, .. } | Expression::ImageLoad { image, .. }
                 if let Some(produced) = self.live.removed(image) =>
             {
-                let texel = linked
-                    .texels
-                    .get(&produced)
-                    .ok_or("reads what no earlier pass writes")?;
+                let texel =
+                    linked.texels.get(&produced).ok_or("reads what no earlier pass writes")?;
                 Some(self.builder.load(*texel))
             }
             Expression::ImageQuery { image, query } if self.live.removed(image).is_some() => {
@@ -331,10 +280,7 @@ impl Copier<'_, '_> {
                 }
             }
         }
-        if let Expression::ImageSample {
-            offset: Some(original),
-            ..
-        } = *expression
+        if let Expression::ImageSample { offset: Some(original), .. } = *expression
             && let Expression::ImageSample { offset, .. } = &mut copy
         {
             *offset = Some(self.constant(original)?);

@@ -67,10 +67,7 @@ impl Linked {
 
     /// Declares the variable that later stages read in place of a removed texture.
     pub fn add_texel(&mut self, produced: Produced, name: String, scalar: Scalar) {
-        let ty = TypeInner::Vector {
-            size: VectorSize::Quad,
-            scalar,
-        };
+        let ty = TypeInner::Vector { size: VectorSize::Quad, scalar };
         let variable = self.add_variable(name, AddressSpace::Private, ty, None);
         self.texels.insert(produced, variable);
     }
@@ -80,10 +77,7 @@ impl Linked {
         if let Some(variable) = self.target_size {
             return variable;
         }
-        let ty = TypeInner::Vector {
-            size: VectorSize::Bi,
-            scalar: Scalar::U32,
-        };
+        let ty = TypeInner::Vector { size: VectorSize::Bi, scalar: Scalar::U32 };
         let binding = Some(self.bind(Origin::TargetSize));
         let variable =
             self.add_variable("target_size".to_owned(), AddressSpace::Uniform, ty, binding);
@@ -105,15 +99,11 @@ impl Linked {
             init: None,
             memory_decorations: MemoryDecorations::empty(),
         };
-        self.module
-            .global_variables
-            .append(variable, Span::UNDEFINED)
+        self.module.global_variables.append(variable, Span::UNDEFINED)
     }
 
     fn add_type(&mut self, name: Option<String>, inner: TypeInner) -> Handle<Type> {
-        self.module
-            .types
-            .insert(Type { name, inner }, Span::UNDEFINED)
+        self.module.types.insert(Type { name, inner }, Span::UNDEFINED)
     }
 
     fn bind(&mut self, origin: Origin) -> ResourceBinding {
@@ -151,39 +141,17 @@ impl Importer<'_> {
         match &mut inner {
             TypeInner::Scalar(_)
             | TypeInner::Vector { size: _, scalar: _ }
-            | TypeInner::Matrix {
-                columns: _,
-                rows: _,
-                scalar: _,
-            }
-            | TypeInner::CooperativeMatrix {
-                columns: _,
-                rows: _,
-                scalar: _,
-                role: _,
-            }
+            | TypeInner::Matrix { columns: _, rows: _, scalar: _ }
+            | TypeInner::CooperativeMatrix { columns: _, rows: _, scalar: _, role: _ }
             | TypeInner::Atomic(_)
-            | TypeInner::ValuePointer {
-                size: _,
-                scalar: _,
-                space: _,
-            }
-            | TypeInner::Image {
-                dim: _,
-                arrayed: _,
-                class: _,
-            }
+            | TypeInner::ValuePointer { size: _, scalar: _, space: _ }
+            | TypeInner::Image { dim: _, arrayed: _, class: _ }
             | TypeInner::Sampler { comparison: _ }
             | TypeInner::AccelerationStructure { vertex_return: _ }
             | TypeInner::RayQuery { vertex_return: _ }
             | TypeInner::HitObject => {}
             TypeInner::Pointer { base, space: _ } => *base = self.ty(*base)?,
-            TypeInner::Array {
-                base,
-                size,
-                stride: _,
-            }
-            | TypeInner::BindingArray { base, size } => {
+            TypeInner::Array { base, size, stride: _ } | TypeInner::BindingArray { base, size } => {
                 *base = self.ty(*base)?;
                 match size {
                     ArraySize::Pending(length) => *length = self.override_(*length)?,
@@ -217,8 +185,7 @@ impl Importer<'_> {
             | E::SubgroupOperationResult { ty } => *ty = self.ty(*ty)?,
             // The writer enables extensions such as `f16` only for the types in the arena.
             E::Literal(literal) => {
-                self.linked
-                    .add_type(None, TypeInner::Scalar(literal.scalar()));
+                self.linked.add_type(None, TypeInner::Scalar(literal.scalar()));
             }
             E::As { target, .. } => {
                 self.linked.add_type(None, TypeInner::Scalar(*target));
@@ -267,11 +234,7 @@ impl Importer<'_> {
         self.import_items(&mut expression)?;
         Ok(match function {
             Some(function) => function.add(expression),
-            None => self
-                .linked
-                .module
-                .global_expressions
-                .append(expression, Span::UNDEFINED),
+            None => self.linked.module.global_expressions.append(expression, Span::UNDEFINED),
         })
     }
 
@@ -282,11 +245,8 @@ impl Importer<'_> {
         let Constant { name, ty, init } = self.source.constants[handle].clone();
         let ty = self.ty(ty)?;
         let init = self.tree(&self.source.global_expressions, init, None)?;
-        let copy = self
-            .linked
-            .module
-            .constants
-            .append(Constant { name, ty, init }, Span::UNDEFINED);
+        let copy =
+            self.linked.module.constants.append(Constant { name, ty, init }, Span::UNDEFINED);
         self.constants.insert(handle, copy);
         Ok(copy)
     }
@@ -295,25 +255,13 @@ impl Importer<'_> {
         if let Some(&copy) = self.overrides.get(&handle) {
             return Ok(copy);
         }
-        let Override {
-            name,
-            id: _,
-            ty,
-            init,
-        } = self.source.overrides[handle].clone();
+        let Override { name, id: _, ty, init } = self.source.overrides[handle].clone();
         let ty = self.ty(ty)?;
         let initial = self.initial(init, ty)?;
         // Two stages may use one id; the writer makes names unique.
-        let copy = Override {
-            name,
-            id: None,
-            ty,
-            init: initial.plain,
-        };
+        let copy = Override { name, id: None, ty, init: initial.plain };
         let copy = self.linked.module.overrides.append(copy, Span::UNDEFINED);
-        let computed = initial
-            .computed
-            .map(|value| (NameKey::Override(copy), value));
+        let computed = initial.computed.map(|value| (NameKey::Override(copy), value));
         self.linked.computed.extend(computed);
         self.linked.overrides.push((self.stage, handle, copy));
         self.overrides.insert(handle, copy);
@@ -324,33 +272,15 @@ impl Importer<'_> {
         if let Some(&copy) = self.variables.get(&handle) {
             return Ok(copy);
         }
-        let GlobalVariable {
-            name,
-            space,
-            binding,
-            ty,
-            init,
-            memory_decorations,
-        } = self.source.global_variables[handle].clone();
+        let GlobalVariable { name, space, binding, ty, init, memory_decorations } =
+            self.source.global_variables[handle].clone();
         let ty = self.ty(ty)?;
         let initial = self.initial(init, ty)?;
         let binding = binding.map(|_| self.linked.bind(Origin::Stage(self.stage, handle)));
-        let copy = GlobalVariable {
-            name,
-            space,
-            binding,
-            ty,
-            init: initial.plain,
-            memory_decorations,
-        };
-        let copy = self
-            .linked
-            .module
-            .global_variables
-            .append(copy, Span::UNDEFINED);
-        let computed = initial
-            .computed
-            .map(|value| (NameKey::GlobalVariable(copy), value));
+        let copy =
+            GlobalVariable { name, space, binding, ty, init: initial.plain, memory_decorations };
+        let copy = self.linked.module.global_variables.append(copy, Span::UNDEFINED);
+        let computed = initial.computed.map(|value| (NameKey::GlobalVariable(copy), value));
         self.linked.computed.extend(computed);
         self.variables.insert(handle, copy);
         Ok(copy)

@@ -132,13 +132,7 @@ impl<'a> Live<'a> {
 
     /// The variant of `function` that a call with `arguments` reaches.
     pub fn variant(&self, function: Handle<Function>, arguments: &[Handle<Expression>]) -> Variant {
-        (
-            function,
-            arguments
-                .iter()
-                .map(|&argument| self.removed(argument))
-                .collect(),
-        )
+        (function, arguments.iter().map(|&argument| self.removed(argument)).collect())
     }
 
     /// The callee of one of this function's calls, if the call is needed.
@@ -214,20 +208,13 @@ impl<'a> Live<'a> {
             Statement::Emit(_) => Ok(false),
             Statement::Break | Statement::Continue => Ok(true),
             Statement::Block(ref block) => self.sweep(block, variants),
-            Statement::If {
-                condition,
-                ref accept,
-                ref reject,
-            } => self.branch(condition, [accept, reject], variants),
-            Statement::Switch {
-                selector,
-                ref cases,
-            } => self.branch(selector, cases.iter().map(|case| &case.body), variants),
-            Statement::Loop {
-                ref body,
-                ref continuing,
-                break_if,
-            } => {
+            Statement::If { condition, ref accept, ref reject } => {
+                self.branch(condition, [accept, reject], variants)
+            }
+            Statement::Switch { selector, ref cases } => {
+                self.branch(selector, cases.iter().map(|case| &case.body), variants)
+            }
+            Statement::Loop { ref body, ref continuing, break_if } => {
                 self.need(break_if, Parts::ALL)?;
                 self.sweep(continuing, variants)?;
                 self.sweep(body, variants)?;
@@ -243,11 +230,7 @@ impl<'a> Live<'a> {
                 self.need([pointer, value], parts)?;
                 Ok(parts.any())
             }
-            Statement::Call {
-                function,
-                ref arguments,
-                result,
-            } => {
+            Statement::Call { function, ref arguments, result } => {
                 let variant = self.variant(function, arguments);
                 self.analyze_callee(&variant, variants)?;
                 let Some(callee) = self.callee(&variant, result) else {
@@ -297,8 +280,7 @@ impl<'a> Live<'a> {
             let callee = callee.solve(variants)?;
             variants.insert(variant.clone(), Rc::new(callee));
         }
-        self.callees
-            .insert(variant.clone(), Rc::clone(&variants[variant]));
+        self.callees.insert(variant.clone(), Rc::clone(&variants[variant]));
         Ok(())
     }
 
@@ -342,11 +324,9 @@ impl<'a> Live<'a> {
                         .filter(|&(index, _)| parts.overlaps(self.part_of(handle, index)));
                     pending.extend(needed.map(|(_, &component)| (component, Parts::ALL)));
                 }
-                Expression::ImageSample {
-                    image,
-                    gather: Some(_),
-                    ..
-                } if self.removed(image).is_some() => {
+                Expression::ImageSample { image, gather: Some(_), .. }
+                    if self.removed(image).is_some() =>
+                {
                     return Err("gathers from a texture that fusion removes");
                 }
                 Expression::ImageSample { image, .. } | Expression::ImageLoad { image, .. }

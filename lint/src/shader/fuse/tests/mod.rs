@@ -10,7 +10,8 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu_types::{PrimitiveTopology, TextureFormat as F};
 
 use super::*;
-use crate::shader::analysis::{Analysis, Coverage, Plane, Screen, Varying};
+use crate::shader::Entries;
+use crate::shader::analysis::{Coverage, Screen};
 
 const GRADIENT: &str = "
     @fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(uv, 0.5, 1.0); }";
@@ -24,41 +25,7 @@ const COPY: &str = "
 /// A program drawn with the built-in triangle.
 fn program(wgsl: &str) -> Program {
     let shader = Arc::new(Shader::parse(Source::new("test", wgsl)).unwrap());
-    let plane = |per_x, per_y| Plane {
-        at_origin: 0.5,
-        per_x,
-        per_y,
-    };
-    let screen = Screen {
-        draw: Draw {
-            vertices: 3,
-            topology: PrimitiveTopology::TriangleList,
-        },
-        positions: vec![
-            [-1.0, 1.0, 0.0, 1.0],
-            [3.0, 1.0, 0.0, 1.0],
-            [-1.0, -3.0, 0.0, 1.0],
-        ],
-        varyings: vec![Varying {
-            location: 0,
-            planes: vec![plane(0.5, 0.0), plane(0.0, -0.5)],
-        }],
-    };
-    let analysis = Analysis {
-        textures: Vec::new(),
-        coverage: Coverage::Full(screen),
-        discard: wgsl.contains("discard").then_some(naga::Span::UNDEFINED),
-        writes_depth: wgsl.contains("frag_depth"),
-        writes_sample_mask: false,
-        derivatives: false,
-        side_effects: false,
-    };
-    Program {
-        shader,
-        fragment: Some(0),
-        vertex: None,
-        analysis,
-    }
+    Program::new(shader, Entries::default()).unwrap()
 }
 
 fn screen(program: &mut Program) -> &mut Screen {
@@ -71,11 +38,7 @@ fn screen(program: &mut Program) -> &mut Screen {
 fn input(program: &Program, name: &str, stage: usize, location: u32) -> Option<Input> {
     let mut variables = program.shader.module.global_variables.iter();
     let (texture, _) = variables.find(|&(variable, _)| program.shader.name(variable) == name)?;
-    Some(Input {
-        texture,
-        stage,
-        location,
-    })
+    Some(Input { texture, stage, location })
 }
 
 /// Stages that each read the one before as `src`. Only the last is attached.
@@ -84,14 +47,9 @@ fn chain<'a>(programs: &[&'a Program], format: F) -> Vec<Stage<'a>> {
         name: ["First", "Second", "Third"][index],
         program,
         inputs: Vec::from_iter(
-            index
-                .checked_sub(1)
-                .and_then(|stage| input(program, "src", stage, 0)),
+            index.checked_sub(1).and_then(|stage| input(program, "src", stage, 0)),
         ),
-        outputs: vec![Output {
-            format,
-            attachment: (index + 1 == programs.len()).then_some(0),
-        }],
+        outputs: vec![Output { format, attachment: (index + 1 == programs.len()).then_some(0) }],
     });
     stages.collect()
 }
@@ -145,10 +103,7 @@ fn a_post_chain_reads_as_written() {
     let mut stages = chain(&[&tonemap, &vignette], F::Rgba8Unorm);
     (stages[0].name, stages[1].name) = ("Tonemap", "Vignette");
     let fused = fuse(&stages).unwrap();
-    assert_eq!(
-        bound(&fused, &stages),
-        ["0.bilinear", "0.exposure", "0.hdr"]
-    );
+    assert_eq!(bound(&fused, &stages), ["0.bilinear", "0.exposure", "0.hdr"]);
     assert_eq!(fused.varyings, 1);
     insta::assert_snapshot!(fused.shader.source.text);
 }
@@ -156,55 +111,28 @@ fn a_post_chain_reads_as_written() {
 #[test]
 fn formats_are_emulated_without_capabilities() {
     let cases = [
-        (
-            F::R8Unorm,
-            "f32",
-            "as_8_bit_unorm(vec4<f32>(First_out.r, 0, 0, 1))",
-        ),
-        (
-            F::Rg16Snorm,
-            "f32",
-            "as_16_bit_snorm(vec4<f32>(First_out.rg, 0, 1))",
-        ),
+        (F::R8Unorm, "f32", "as_8_bit_unorm(vec4<f32>(First_out.r, 0, 0, 1))"),
+        (F::Rg16Snorm, "f32", "as_16_bit_snorm(vec4<f32>(First_out.rg, 0, 1))"),
         (F::Bgra8UnormSrgb, "f32", "as_8_bit_srgb(First_out)"),
         (F::Rgb10a2Unorm, "f32", "vec4<f32>(1023, 1023, 1023, 3)"),
         (F::Rgba16Float, "f32", "quantizeToF16(bounded)"),
-        (
-            F::Rg11b10Ufloat,
-            "f32",
-            "as_11_bit_ufloat(vec4<f32>(First_out.rgb, 1))",
-        ),
+        (F::Rg11b10Ufloat, "f32", "as_11_bit_ufloat(vec4<f32>(First_out.rgb, 1))"),
         (F::Rgba32Float, "f32", "First_texel = First_out;"),
-        (
-            F::Rgba16Uint,
-            "u32",
-            "vec4<u32>(65535, 65535, 65535, 65535)",
-        ),
+        (F::Rgba16Uint, "u32", "vec4<u32>(65535, 65535, 65535, 65535)"),
         (F::Rgba8Sint, "i32", "vec4<i32>(127, 127, 127, 127)"),
-        (
-            F::R32Sint,
-            "i32",
-            "First_texel = vec4<i32>(First_out.r, 0, 0, 1);",
-        ),
+        (F::R32Sint, "i32", "First_texel = vec4<i32>(First_out.r, 0, 0, 1);"),
     ];
     for (format, scalar, wanted) in cases {
         let returns = format!("@location(0) vec4<{scalar}>");
         let producer = format!("@fragment fn main() -> {returns} {{ return vec4({scalar}(1)); }}");
-        let consumer = COPY
-            .replace("f32", scalar)
-            .replace("@location(0) vec4f", &returns);
+        let consumer = COPY.replace("f32", scalar).replace("@location(0) vec4f", &returns);
         let fused = fuse_pair(&producer, &consumer, format);
         assert!(emulates(format));
         assert_has(&fused, wanted);
         let mut baseline = Validator::new(ValidationFlags::all(), Capabilities::empty());
         baseline.validate(&fused.shader.module).unwrap();
     }
-    for format in [
-        F::Depth32Float,
-        F::Rgb9e5Ufloat,
-        F::R64Uint,
-        F::Bc1RgbaUnorm,
-    ] {
+    for format in [F::Depth32Float, F::Rgb9e5Ufloat, F::R64Uint, F::Bc1RgbaUnorm] {
         assert!(!emulates(format));
     }
 }
@@ -217,30 +145,18 @@ fn each_stage_keeps_its_own_varyings_and_depth() {
         }",
     );
     screen(&mut first).varyings[0].planes[1].per_y = 0.5;
-    screen(&mut first)
-        .positions
-        .iter_mut()
-        .for_each(|position| position[2] = 0.25);
+    screen(&mut first).positions.iter_mut().for_each(|position| position[2] = 0.25);
     let mut second = program(
-        &COPY
-            .replace("p: vec4f", "p: vec4f, @location(0) uv: vec2f")
-            .replace("0);", "0) * uv.x;"),
+        &COPY.replace("p: vec4f", "p: vec4f, @location(0) uv: vec2f").replace("0);", "0) * uv.x;"),
     );
-    let quad = Draw {
-        vertices: 4,
-        topology: PrimitiveTopology::TriangleStrip,
-    };
+    let quad = Draw { vertices: 4, topology: PrimitiveTopology::TriangleStrip };
     screen(&mut second).draw = quad;
-    screen(&mut second).positions = [[-2.0, 2.0], [2.0, 2.0], [-2.0, -2.0], [2.0, -2.0]]
-        .map(|[x, y]| [x, y, 0.0, 2.0])
-        .into();
+    screen(&mut second).positions =
+        [[-2.0, 2.0], [2.0, 2.0], [-2.0, -2.0], [2.0, -2.0]].map(|[x, y]| [x, y, 0.0, 2.0]).into();
 
     let fused = fuse(&chain(&[&first, &second], F::Rgba8Unorm)).unwrap();
     assert_eq!((fused.draw, fused.varyings), (quad, 2));
-    assert_has(
-        &fused,
-        "(vec4<f32>(2.0, 2.0, 0.0, 2.0), vec2<f32>(1.0, 1.0), vec2<f32>(1.0, 0.0))",
-    );
+    assert_has(&fused, "(vec4<f32>(2.0, 2.0, 0.0, 2.0), vec2<f32>(1.0, 1.0), vec2<f32>(1.0, 0.0))");
     assert_has(&fused, "First(vec4<f32>(varyings.position.xy, 0.25, 1.0), ");
 }
 
@@ -266,8 +182,5 @@ fn the_last_stage_may_discard_and_write_depth() {
 
     stages[0].outputs[0].attachment = Some(0);
     let error = fuse(&stages).unwrap_err().to_string();
-    assert_eq!(
-        error,
-        "`Second` may drop fragments that an earlier pass writes"
-    );
+    assert_eq!(error, "`Second` may drop fragments that an earlier pass writes");
 }

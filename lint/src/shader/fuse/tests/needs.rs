@@ -69,18 +69,12 @@ fn outputs_are_read_attached_or_dropped() {
             @fragment fn main(@location(0) uv: vec2f) -> Out {{ {body} }}"
         ));
         let mut stages = chain(&[&producer, &consumer], F::Rgba8Unorm);
-        stages[0].outputs.push(Output {
-            format: F::R16Float,
-            attachment: Some(1),
-        });
+        stages[0].outputs.push(Output { format: F::R16Float, attachment: Some(1) });
         stages[1].inputs.extend(input(&consumer, "again", 0, 0));
         stages[1].inputs.extend(input(&consumer, "mask", 0, 1));
         let fused = fuse(&stages).unwrap();
         assert_eq!(fused.bindings, []);
-        assert_has(
-            &fused,
-            "First_mask = as_16_bit_float(vec4<f32>(First_out.mask, 0, 0, 1));",
-        );
+        assert_has(&fused, "First_mask = as_16_bit_float(vec4<f32>(First_out.mask, 0, 0, 1));");
         assert_has(&fused, "return Attachments(First_out.mask, Second_out);");
     }
 }

@@ -24,10 +24,7 @@ fn obstacles_are_named() {
             inputs("in.tint"),
             Some("uses a vertex output that is not proven to follow from the screen position"),
         ),
-        (
-            format!("var<immediate> k: f32; {}", inputs("k")),
-            Some("uses immediates"),
-        ),
+        (format!("var<immediate> k: f32; {}", inputs("k")), Some("uses immediates")),
         (format!("var<immediate> k: f32; {}", inputs("1")), None),
         (
             "enable dual_source_blending;
@@ -61,10 +58,7 @@ fn bad_wiring_is_an_error() {
         change(&mut stages);
         fuse(&stages).unwrap_err().to_string()
     };
-    assert_eq!(
-        error(|stages| stages.clear()),
-        "there are no passes to fuse"
-    );
+    assert_eq!(error(|stages| stages.clear()), "there are no passes to fuse");
     assert_eq!(
         error(|stages| stages[1].inputs[0].stage = 1),
         "`Second` reads what no earlier pass writes"

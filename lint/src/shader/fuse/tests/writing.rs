@@ -20,20 +20,12 @@ fn instances_of_one_program_share_nothing() {
     let fused = fuse(&stages).unwrap();
     assert_eq!(bound(&fused, &stages), ["0.src", "0.tint", "1.tint"]);
     let overrides = fused.overrides.iter().map(|(stage, handle, key)| {
-        let name = twice.shader.module.overrides[*handle]
-            .name
-            .as_ref()
-            .unwrap();
+        let name = twice.shader.module.overrides[*handle].name.as_ref().unwrap();
         format!("{stage}.{name}={key}")
     });
     assert_eq!(
         overrides.collect::<Vec<_>>(),
-        [
-            "0.gain2=gain2_",
-            "0.doubled=doubled",
-            "1.gain2=gain2_1",
-            "1.doubled=doubled_1"
-        ]
+        ["0.gain2=gain2_", "0.doubled=doubled", "1.gain2=gain2_1", "1.doubled=doubled_1"]
     );
     assert_has(&fused, "override gain2_1: f32;");
     assert_has(&fused, "override doubled_1: f32 = (gain2_1 * 2f);");
@@ -49,20 +41,12 @@ fn buffer_layouts_survive_the_writer() {
         @fragment fn main() -> @location(0) vec4f { return vec4f(look.b, look.inner.b, look.c); }",
     );
     let layouts = |shader: &Shader| {
-        let structs = shader
-            .module
-            .types
-            .iter()
-            .filter_map(|(_, ty)| match &ty.inner {
-                naga::TypeInner::Struct { members, span } => Some((
-                    members
-                        .iter()
-                        .map(|member| member.offset)
-                        .collect::<Vec<_>>(),
-                    *span,
-                )),
-                _ => None,
-            });
+        let structs = shader.module.types.iter().filter_map(|(_, ty)| match &ty.inner {
+            naga::TypeInner::Struct { members, span } => {
+                Some((members.iter().map(|member| member.offset).collect::<Vec<_>>(), *span))
+            }
+            _ => None,
+        });
         structs.take(2).collect::<Vec<_>>()
     };
     let fused = fuse(&chain(&[&producer, &program(COPY)], F::Rgba8Unorm)).unwrap();
@@ -82,13 +66,7 @@ fn directives_carry_over() {
         F::Rgba8Unorm,
     );
     assert_has(&fused, "enable f16;");
-    assert_has(
-        &fused,
-        "\n\n@diagnostic(warning, derivative_uniformity)\nfn slope(",
-    );
-    assert_has(
-        &fused,
-        "\n\n@diagnostic(off, derivative_uniformity)\nfn First(",
-    );
+    assert_has(&fused, "\n\n@diagnostic(warning, derivative_uniformity)\nfn slope(");
+    assert_has(&fused, "\n\n@diagnostic(off, derivative_uniformity)\nfn First(");
     assert_has(&fused, "\n\nfn Second(");
 }

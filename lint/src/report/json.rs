@@ -1,0 +1,161 @@
+//! Findings in the form of rustc's JSON diagnostics, plans and footprints.
+
+use std::ops::Range;
+
+use codespan_reporting::files::Files;
+use serde_json::{Value, json};
+
+use super::{Style, Texts};
+use crate::cost::Traffic;
+use crate::plan::{AttachmentSummary, StepSummary, Summary};
+use crate::rules::{Finding, Level};
+use crate::shader::Shader;
+use crate::shader::analysis::{Analysis, Coverage, Footprint, TextureReads};
+
+fn span(
+    texts: &Texts,
+    (file, range): (usize, Range<usize>),
+    skipped: usize,
+    label: Option<&str>,
+) -> Option<Value> {
+    let (start, end) = (
+        texts.files.location(file, range.start).ok()?,
+        texts.files.location(file, range.end).ok()?,
+    );
+    let source = texts.files.source(file).ok()?;
+    let line = |number: usize| {
+        let text =
+            source[texts.files.line_range(file, number - 1).ok()?].trim_end_matches(['\r', '\n']);
+        Some(json!({
+            "text": text,
+            "highlight_start": if number == start.line_number { start.column_number } else { 1 },
+            "highlight_end": if number == end.line_number { end.column_number } else { text.chars().count() + 1 },
+        }))
+    };
+    Some(json!({
+        "file_name": *texts.files.name(file).ok()?,
+        "byte_start": range.start + skipped,
+        "byte_end": range.end + skipped,
+        "line_start": start.line_number,
+        "line_end": end.line_number,
+        "column_start": start.column_number,
+        "column_end": end.column_number,
+        "is_primary": label.is_none(),
+        "text": Vec::from_iter((start.line_number..=end.line_number).filter_map(line)),
+        "label": label,
+        "suggested_replacement": null,
+        "suggestion_applicability": null,
+        "expansion": null,
+    }))
+}
+
+/// `finding` as the `message` of one of cargo's `compiler-message` lines.
+pub fn diagnostic(finding: &Finding, texts: &mut Texts) -> Value {
+    let mut spans = Vec::new();
+    let labels = finding.labels.iter().map(|(site, label)| (*site, Some(label.as_str())));
+    for (site, label) in std::iter::once((finding.site, None)).chain(labels) {
+        let skipped = texts.skipped_bytes(site.file);
+        spans.extend(texts.locate(site).and_then(|place| span(texts, place, skipped, label)));
+    }
+    for excerpt in &finding.excerpts {
+        let place = texts.locate_excerpt(excerpt);
+        spans.extend(span(texts, place, 0, Some(&excerpt.label)));
+    }
+    let child = |(level, message)| json!({ "message": message, "code": null, "level": level, "spans": [], "children": [], "rendered": null });
+    json!({
+        "$message_type": "diagnostic",
+        "message": finding.message,
+        "code": { "code": format!("tilewise::{}", finding.lint.name()), "explanation": null },
+        "level": if finding.level() == Level::Deny { "error" } else { "warning" },
+        "spans": spans,
+        "children": Vec::from_iter(finding.footers().map(child)),
+        "rendered": super::render(finding, texts, Style::Plain),
+    })
+}
+
+fn traffic(traffic: Traffic) -> Value {
+    json!({ "load": traffic.load, "store": traffic.store, "sampled": traffic.sampled, "copied": traffic.copied })
+}
+
+fn attachment(attachment: &AttachmentSummary) -> Value {
+    json!({
+        "target": attachment.target,
+        "aspect": if attachment.slot.is_color() { "color" } else { attachment.slot.noun() },
+        "load": format!("{:?}", attachment.load),
+        "load_reason": attachment.load_reason,
+        "store": attachment.store.map(|op| format!("{op:?}")),
+        "store_reason": attachment.store_reason,
+        "resolve": attachment.resolve,
+        "memoryless": attachment.is_memoryless,
+    })
+}
+
+fn step(step: &StepSummary) -> Value {
+    json!({
+        "draws": step.draws,
+        "chain": step.chain,
+        "render_pass": step.is_render_pass,
+        "attachments": Vec::from_iter(step.attachments.iter().map(attachment)),
+        "reads": step.reads,
+        "writes": step.writes,
+        "not_merged": step.not_merged,
+        "not_fused": step.not_fused,
+        "bytes": step.traffic.bytes(),
+        "traffic": traffic(step.traffic),
+    })
+}
+
+/// `summary` as an object.
+pub fn plan(summary: &Summary) -> Value {
+    json!({
+        "size": summary.size,
+        "steps": Vec::from_iter(summary.steps.iter().map(step)),
+        "culled": summary.culled,
+        "bytes": summary.traffic.bytes(),
+        "trips": summary.cost().trips(),
+        "traffic": traffic(summary.traffic),
+        "textures": summary.textures,
+        "memory": summary.memory,
+    })
+}
+
+/// How the entry point at `entry` reads one texture, with what else is known about that entry.
+pub fn texture_reads(
+    shader: &Shader,
+    entry: usize,
+    analysis: &Analysis,
+    reads: &TextureReads,
+) -> Value {
+    let place = |span| {
+        let excerpt = shader.source.excerpt(span, "")?;
+        let (line, column) = excerpt.position();
+        Some(
+            json!({ "file": *excerpt.source.name, "line": line, "column": column, "text": excerpt.source.text[excerpt.range] }),
+        )
+    };
+    json!({
+        "entry": shader.module.entry_points[entry].name,
+        "texture": shader.name(reads.texture),
+        "footprint": reads.footprint.name(),
+        "radius": match reads.footprint {
+            Footprint::Pixel => Some(0),
+            Footprint::Neighborhood { radius } => radius,
+            Footprint::Arbitrary => None,
+        },
+        "disproved": reads.disproved,
+        "same_size": Vec::from_iter(reads.same_size.iter().map(|&other| shader.name(other))),
+        "channels": reads.channel_names(),
+        "differentiated": reads.differentiated,
+        "read": place(reads.read),
+        "moved_by": reads.moved_by.and_then(place),
+        "coverage": match analysis.coverage {
+            Coverage::Full(_) => "full",
+            Coverage::Partial(_) => "partial",
+            Coverage::Unknown(_) => "unknown",
+        },
+        "discards": analysis.discard.is_some(),
+        "derivatives": analysis.derivatives,
+        "writes_depth": analysis.writes_depth,
+        "side_effects": analysis.side_effects,
+    })
+}

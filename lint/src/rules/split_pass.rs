@@ -1,0 +1,143 @@
+//! `split_pass`: passes on one target could be one render pass, but for something that the user
+//! can change.
+//!
+//! The target is stored at the end of the first and loaded again by the second.
+
+use std::collections::BTreeMap;
+
+use super::{Finding, Lint, Subject};
+use crate::frame::PassKind;
+use crate::plan::{Access, Node, Plan, Step, UseId};
+use crate::{Id, words};
+
+/// How far apart two render passes may be for moving what lies between to be good advice.
+const MAX_STEPS_BETWEEN: usize = 32;
+
+pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Finding>) {
+    for (index, step) in
+        plan.steps.iter().enumerate().filter(|(_, step)| step.is_raster(&plan.work))
+    {
+        // The attachments that this step loads, by the step that stored them.
+        let mut sources = BTreeMap::<usize, Vec<UseId>>::new();
+        for attachment in step.attachments.iter().filter(|attachment| attachment.loads()) {
+            let writer = plan.flow.found(attachment.first).find_map(|version| version.writer);
+            if let Some(source) = writer.and_then(|by| plan.step_of(by.node)) {
+                sources.entry(source).or_default().push(attachment.first);
+            }
+        }
+        if let Some((source, loads)) = sources.pop_last() {
+            findings.extend(check_pair(subject, plan, source, index, &loads));
+        }
+    }
+}
+
+fn check_pair(
+    subject: &Subject<'_>,
+    plan: &Plan,
+    from: usize,
+    to: usize,
+    loads: &[UseId],
+) -> Option<Finding> {
+    let (work, flow) = (&plan.work, &plan.flow);
+    let (first, between, second) = (&plan.steps[from], &plan.steps[from + 1..to], &plan.steps[to]);
+    let is_out_of_reach =
+        |node: Id<Node>| work.nodes[node].is_added || work.nodes[node].kind() == PassKind::Unknown;
+    if !first.is_raster(work)
+        || between.len() > MAX_STEPS_BETWEEN
+        || plan.steps[from..=to].iter().flat_map(Step::nodes).any(is_out_of_reach)
+        || first.needed_resolves(work, flow).next().is_some()
+        || depends(plan, first, second, false)
+        || (!between.is_empty() && loads.iter().any(|&by| subject.is_unknown(by)))
+    {
+        return None;
+    }
+    // What depends on the first must stay after it, and then the second must not depend on that.
+    let mut after_first = vec![first];
+    for step in between {
+        if after_first.iter().any(|earlier| depends(plan, earlier, step, true)) {
+            after_first.push(step);
+        }
+    }
+    let pinned = after_first[1..].iter().find(|step| depends(plan, step, second, true));
+    let (earlier, later) = (subject.name(first.last()), subject.name(second.first()));
+    let [ours, theirs] = [first, second].map(|step| step.groups[0].attachment_keys(work));
+    let is_within = |a: &[_], b: &[_]| a.iter().all(|key| b.contains(key));
+    let (blocker, label, help) = if let Some(step) = pinned {
+        if work.nodes[step.first()].kind() != PassKind::Readback || after_first.len() > 2 {
+            return None;
+        }
+        (
+            step.first(),
+            "a readback stands between them".to_owned(),
+            format!("if it can take the finished picture, move it after `{later}`"),
+        )
+    } else if !is_within(&ours, &theirs) && !is_within(&theirs, &ours) {
+        return None;
+    } else if let Some(step) = between.first() {
+        let names =
+            words::list(between.iter().flat_map(Step::nodes).map(|node| subject.name(node)), "and");
+        let help = match after_first.len() - 1 {
+            0 => format!("add {names} before `{}`", subject.name(first.first())),
+            all if all == between.len() => {
+                format!("add {names} after `{}`", subject.name(second.last()))
+            }
+            _ => format!("add {names} before or after the two"),
+        };
+        let help = if ours == theirs {
+            help
+        } else {
+            format!("{help}, and give the two the same attachments")
+        };
+        (step.first(), format!("`{}` stands between them", subject.name(step.first())), help)
+    } else if ours != theirs {
+        let (blocker, lacking) = if ours.len() < theirs.len() {
+            (first.last(), earlier)
+        } else {
+            (second.first(), later)
+        };
+        let help = format!(
+            "give `{lacking}` the attachments that the other has; `#[depth(read_only)]` leaves depth as it is"
+        );
+        (blocker, "their attachments differ".to_owned(), help)
+    } else {
+        let clear = second.groups[0].clear(work, flow)?;
+        let help = "clear it in the first pass only; to draw on top regardless, give the draws a depth range of their own";
+        (clear.node, format!("`{later}` clears `{}` midway", subject.noun(clear)), help.to_owned())
+    };
+    let bytes = 2 * loads.iter().map(|&by| subject.attachment_bytes(by)).sum::<u64>();
+    let message = format!("`{earlier}` and `{later}` could be one render pass, but {label}");
+    let mut finding = subject
+        .at_use(Lint::SplitPass, loads[0], message)
+        .label(subject.site(first.last()), format!("`{}` is stored here", subject.noun(loads[0])))
+        .cost(subject.cost(bytes))
+        .help(help);
+    if blocker != first.last() {
+        finding = finding.label(subject.site(blocker), "this keeps them apart");
+    }
+    finding.passes.extend([first.last(), blocker].map(|node| work.nodes[node].pass));
+    Some(finding)
+}
+
+/// Whether `later` must run after `earlier`. Drawing to the same attachment counts only `with_attachments`.
+fn depends(plan: &Plan, earlier: &Step, later: &Step, with_attachments: bool) -> bool {
+    let work = &plan.work;
+    let uses = |step: &'_ Step| -> Vec<_> {
+        let uses = step.groups.iter().flat_map(|group| group.real_uses(work));
+        let mut uses: Vec<_> = uses.map(|(by, _)| (&work.nodes[by.node], work.used(by))).collect();
+        uses.sort_by_key(|(_, used)| (used.view.resource, used.field));
+        uses.dedup_by_key(|(_, used)| (used.view, used.writes(), used.attach().is_some()));
+        uses
+    };
+    let later = uses(later);
+    uses(earlier).into_iter().any(|a| {
+        later.iter().any(|&b| {
+            let are_attached = matches!(
+                (a.1.access, b.1.access),
+                (Access::Attach(_), Access::Attach(_)) | (Access::Resolve(_), Access::Resolve(_))
+            );
+            (a.1.writes() || b.1.writes())
+                && (with_attachments || !are_attached)
+                && work.overlap(a, b)
+        })
+    })
+}

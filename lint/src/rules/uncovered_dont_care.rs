@@ -1,0 +1,35 @@
+//! `uncovered_dont_care`: `DontCare` on a pass that provably lets earlier contents show.
+//!
+//! On a tile-based GPU the pixels that it misses would hold whatever the last tile left there.
+
+use super::{Finding, Lint};
+use crate::frame::{Gap, Load, PassType};
+use crate::shader::Program;
+
+pub(super) fn check(ty: &PassType, program: &Program, findings: &mut Vec<Finding>) {
+    for (index, field) in ty.decl.fields.iter().enumerate() {
+        let (Some((Load::DontCare, site)), Some(gap)) = (field.load, ty.gap(index)) else {
+            continue;
+        };
+        let excerpt = match gap {
+            Gap::Unproven | Gap::Unknown => continue,
+            Gap::Discard(span) => {
+                program.shader.source.excerpt(span, "these fragments are never written")
+            }
+            _ => None,
+        };
+        let message = format!(
+            "`{}` starts with undefined contents, but `{}` {}",
+            field.name,
+            ty.decl.name,
+            gap.phrase()
+        );
+        let finding = Finding::on_field(Lint::UncoveredDontCare, &ty.decl, index, message);
+        findings.push(
+            finding
+                .at(site)
+                .excerpt(excerpt)
+                .help("write `load = Clear`, which moves no bytes either, or leave `load` out"),
+        );
+    }
+}

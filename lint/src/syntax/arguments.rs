@@ -1,0 +1,212 @@
+//! What every attribute's arguments have in common.
+
+use quote::ToTokens;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Path, Token};
+
+use super::files;
+use crate::rules::{Finding, Level, Levels, Lint, Selector};
+use crate::{Site, words};
+
+const LEVELS: [(&str, Level); 3] =
+    [("allow", Level::Allow), ("warn", Level::Warn), ("deny", Level::Deny)];
+
+/// The last name in a path.
+pub(super) fn last_name(path: &Path) -> String {
+    path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+}
+
+/// The last name in an expression that is a path.
+pub(super) fn name_of(expr: &Expr) -> Option<String> {
+    match expr {
+        Expr::Path(path) => Some(last_name(&path.path)),
+        Expr::Group(group) => name_of(&group.expr),
+        _ => None,
+    }
+}
+
+/// The literal that an expression is.
+pub(super) fn literal(expr: &Expr) -> Option<&Lit> {
+    match expr {
+        Expr::Lit(ExprLit { lit, .. }) => Some(lit),
+        Expr::Group(group) => literal(&group.expr),
+        _ => None,
+    }
+}
+
+/// Whether an item may be compiled out, or is changed by its configuration.
+pub(super) fn is_configured(attributes: &[Attribute]) -> bool {
+    attributes
+        .iter()
+        .any(|attribute| attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr"))
+}
+
+/// Reads arguments, and collects what is wrong with them.
+pub(super) struct Reader {
+    pub file: &'static str,
+    pub findings: Vec<Finding>,
+}
+
+impl Reader {
+    pub fn new(file: &'static str) -> Self {
+        Self { file, findings: Vec::new() }
+    }
+
+    pub fn site(&self, tokens: impl ToTokens) -> Site {
+        files::site(self.file, tokens)
+    }
+
+    pub fn error(
+        &mut self,
+        tokens: impl ToTokens,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        self.findings
+            .push(Finding::new(Lint::InvalidAttribute, self.site(tokens), message).help(help));
+    }
+
+    /// The arguments of `attribute` that have one of the `known` names, and the levels that it sets.
+    pub fn arguments(&mut self, attribute: &Meta, known: &[&str]) -> (Vec<(String, Meta)>, Levels) {
+        let title = last_name(attribute.path());
+        let (mut arguments, mut levels) = (Vec::<(String, Meta)>::new(), Vec::new());
+        for argument in self.list(attribute) {
+            let name = last_name(argument.path());
+            if let Some(&(_, level)) = LEVELS.iter().find(|(word, _)| *word == name) {
+                levels.extend(
+                    self.selectors(&argument).into_iter().map(|selector| (selector, level)),
+                );
+            } else if !known.contains(&name.as_str()) {
+                let candidates = [known, &LEVELS.map(|(word, _)| word)].concat();
+                self.error(
+                    argument.path(),
+                    format!("`#[{title}]` has no argument `{name}`"),
+                    words::suggest(&name, &candidates),
+                );
+            } else if arguments.iter().any(|(seen, _)| *seen == name) {
+                self.error(argument.path(), format!("`{name}` is given twice"), "remove one");
+            } else {
+                arguments.push((name, argument));
+            }
+        }
+        (arguments, Levels(levels.into()))
+    }
+
+    pub fn list(&mut self, meta: &Meta) -> Vec<Meta> {
+        let parsed = match meta {
+            Meta::Path(_) => return Vec::new(),
+            _ => meta.require_list().and_then(|list| {
+                list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
+            }),
+        };
+        parsed.map(Vec::from_iter).unwrap_or_else(|error| {
+            let at = proc_macro2::Ident::new("_", error.span());
+            self.error(
+                at,
+                error.to_string(),
+                "arguments are `name`, `name = value` or `allow(lint)`, with commas between",
+            );
+            Vec::new()
+        })
+    }
+
+    fn selectors(&mut self, argument: &Meta) -> Vec<Selector> {
+        let names = self.list(argument);
+        if names.is_empty() {
+            let word = last_name(argument.path());
+            self.error(
+                argument.path(),
+                format!("`{word}` names no lint"),
+                format!("write, for example, `{word}(unread_store)`"),
+            );
+        }
+        let mut selectors = Vec::new();
+        for meta in names {
+            let name = last_name(meta.path());
+            match Selector::all().find(|selector| selector.name() == name) {
+                Some(selector) => selectors.push(selector),
+                None if name == "reason" => {}
+                None => {
+                    let help =
+                        words::suggest(&name, &Vec::from_iter(Selector::all().map(Selector::name)));
+                    let finding = Finding::new(
+                        Lint::UnknownLint,
+                        self.site(meta.path()),
+                        format!("there is no lint named `{name}`"),
+                    );
+                    self.findings.push(finding.help(help));
+                }
+            }
+        }
+        selectors
+    }
+
+    /// Checks that `argument` is a bare word.
+    pub fn flag(&mut self, argument: &Meta) {
+        if !matches!(argument, Meta::Path(_)) {
+            let name = last_name(argument.path());
+            self.error(
+                argument,
+                format!("`{name}` takes no value"),
+                format!("write just `{name}`"),
+            );
+        }
+    }
+
+    pub fn value<'a>(&mut self, argument: &'a Meta) -> Option<&'a Expr> {
+        if let Meta::NameValue(pair) = argument {
+            return Some(&pair.value);
+        }
+        let name = last_name(argument.path());
+        self.error(
+            argument.path(),
+            format!("`{name}` needs a value"),
+            format!("write `{name} = …`"),
+        );
+        None
+    }
+
+    pub fn string(&mut self, argument: &Meta) -> Option<LitStr> {
+        let value = self.value(argument)?;
+        if let Some(Lit::Str(text)) = literal(value) {
+            return Some(text.clone());
+        }
+        self.error(
+            value,
+            format!("`{}` takes a string literal", last_name(argument.path())),
+            "put it in double quotes",
+        );
+        None
+    }
+
+    pub fn number(&mut self, argument: &Meta) -> Option<u32> {
+        let value = self.value(argument)?;
+        if let Some(Lit::Int(number)) = literal(value)
+            && let Ok(number) = number.base10_parse()
+        {
+            return Some(number);
+        }
+        self.error(
+            value,
+            format!("`{}` takes a whole number", last_name(argument.path())),
+            "write a literal, such as `1`",
+        );
+        None
+    }
+
+    /// The option among `options` that `value` names.
+    pub fn choice<T: Copy>(
+        &mut self,
+        what: &str,
+        value: &Expr,
+        options: &[(&str, T)],
+    ) -> Option<T> {
+        let name = name_of(value).unwrap_or_else(|| value.to_token_stream().to_string());
+        let found = options.iter().find(|(option, _)| *option == name);
+        if found.is_none() {
+            let names: Vec<_> = options.iter().map(|(option, _)| *option).collect();
+            self.error(value, format!("`{name}` is not {what}"), words::suggest(&name, &names));
+        }
+        found.map(|&(_, chosen)| chosen)
+    }
+}

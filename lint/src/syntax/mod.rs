@@ -1,0 +1,202 @@
+//! Reads passes and graphs from Rust source. The macros and the command line share all of it.
+//!
+//! An attribute macro sees one item, but a graph's passes live in other files. So this reads the
+//! crate from disk, lazily along `mod` and `use`. Its failure is a missed lint, never a broken build.
+
+mod arguments;
+mod field;
+mod files;
+mod interpret;
+mod items;
+mod modules;
+mod names;
+mod pass;
+mod paths;
+mod settings;
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+pub use field::{FIELD_ATTRIBUTES, FieldSyntax};
+pub use files::{file_name, position};
+pub use modules::Unreadable;
+pub use pass::{PassSyntax, ShaderSyntax, correct_spelling, graph_parameter, read_graph_attribute};
+pub use settings::Setting;
+
+use self::items::{Crate, Found, Function};
+use self::modules::{Modules, Storage, address};
+use self::paths::{GraphFinding, Verdict};
+use crate::plan::Summary;
+use crate::rules::{Finding, Level};
+use crate::{Site, cost};
+
+/// How much of a crate to read.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    /// Check passes that no graph uses too. A pass's macro checks it by itself.
+    pub all_passes: bool,
+    /// Plan each graph.
+    pub plans: bool,
+    /// The frame size to assume.
+    pub size: [u32; 2],
+}
+
+impl Default for Request {
+    fn default() -> Self {
+        Self { all_passes: false, plans: false, size: cost::ASSUMED_SIZE }
+    }
+}
+
+/// What was learned about a crate.
+#[derive(Debug, Default)]
+pub struct CrateReport {
+    /// Each pass's name, and whether it could be checked. Only with [`Request::all_passes`].
+    pub passes: Vec<(Site, bool)>,
+    /// The findings that hold for every use of a pass, and those on `#[render_graph]` attributes.
+    /// Only with [`Request::all_passes`].
+    pub item_findings: Vec<Finding>,
+    /// The graph functions.
+    pub graphs: Vec<GraphReport>,
+    /// The findings on them, each with the nearest place that a macro sees.
+    pub graph_findings: Vec<(Finding, Site)>,
+    /// The files that belong to the crate.
+    pub files: Vec<&'static str>,
+    /// Those that could not be read.
+    pub unreadable: Vec<Unreadable>,
+}
+
+/// What was learned about a graph function.
+#[derive(Debug)]
+pub struct GraphReport {
+    /// Its name.
+    pub name: String,
+    /// Where that stands.
+    pub site: Site,
+    /// Its plan with every switch on, and those conditions. Only with [`Request::plans`].
+    pub plan: Option<(Summary, Vec<String>)>,
+    /// Where the graph goes to code that could not be followed.
+    pub unfollowed: Vec<Site>,
+}
+
+/// Room for syn and the interpreter, which recurse as deeply as the source nests.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Checks the crate whose root file is `root`.
+///
+/// Inside a procedural macro, `proc_macro2::fallback::force` must be on meanwhile.
+pub fn check_crate(root: &Path, request: Request) -> CrateReport {
+    std::thread::scope(|threads| {
+        let reader = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(threads, || read_crate(root, request));
+        let outcome = reader.map_err(|error| error.to_string()).and_then(|reader| {
+            reader.join().map_err(|_| "tilewise failed on this crate; please report it".to_owned())
+        });
+        outcome.unwrap_or_else(|message| CrateReport {
+            unreadable: vec![Unreadable { site: Site::point(file_name(root), 1, 1), message }],
+            ..CrateReport::default()
+        })
+    })
+}
+
+fn read_crate(root: &Path, request: Request) -> CrateReport {
+    let storage = Storage::default();
+    let krate = Crate::new(Modules::new(&storage));
+    let (mut found, mut report) = (Found::default(), CrateReport::default());
+    let wanted =
+        [&["render_graph"][..], if request.all_passes { &pass::PASS_ATTRIBUTES } else { &[] }]
+            .concat();
+    if let Some(root) = krate.modules.root(root) {
+        krate.walk(root, &wanted, &mut found);
+    }
+    if request.all_passes {
+        for &(scope, item) in &found.passes {
+            let ty = krate.pass(scope, item);
+            report.passes.push((scope.site(&item.ident), ty.is_some()));
+            report.item_findings.extend(ty.iter().flat_map(|ty| ty.findings.clone()));
+        }
+        for graph in &found.graphs {
+            report.item_findings.extend(
+                graph
+                    .graph_attribute()
+                    .into_iter()
+                    .flat_map(|a| read_graph_attribute(graph.scope.file, a).1),
+            );
+        }
+    }
+    let check =
+        |graph, is_nested| paths::check(&krate, graph, is_nested, request.size, request.plans);
+    let mut verdicts: Vec<_> = found.graphs.iter().map(|&graph| check(graph, false)).collect();
+    let called: FxHashSet<_> =
+        verdicts.iter().flat_map(|verdict| verdict.called.iter().copied()).collect();
+    for (&graph, verdict) in found.graphs.iter().zip(&mut verdicts) {
+        if called.contains(&address(graph.body)) && !verdict.findings.is_empty() {
+            verdict.findings = check(graph, true).findings;
+        }
+    }
+    report.graph_findings = settle(&found.graphs, &verdicts);
+    for (graph, Verdict { plan, mut unfollowed, .. }) in found.graphs.iter().zip(verdicts) {
+        let site = graph.scope.site(&graph.signature.ident);
+        if graph_parameter(graph.signature).is_none() {
+            unfollowed.push(site);
+        }
+        report.graphs.push(GraphReport {
+            name: graph.signature.ident.to_string(),
+            site,
+            plan,
+            unfollowed,
+        });
+    }
+    report.files = krate.modules.files.take();
+    report.unreadable = krate.modules.unreadable.take();
+    report
+}
+
+/// Decides whom each finding blames, and keeps one of those that several graphs or uses share.
+fn settle(graphs: &[Function<'_>], verdicts: &[Verdict]) -> Vec<(Finding, Site)> {
+    let all = || verdicts.iter().flat_map(|verdict| &verdict.findings).map(|found| &found.finding);
+    let flagged: FxHashSet<_> =
+        all().map(|finding| (finding.lint, finding.site, finding.use_site)).collect();
+    let uses: Vec<_> = verdicts.iter().flat_map(|verdict| &verdict.uses).collect();
+    let bodies: Vec<_> = graphs.iter().map(|graph| graph.scope.site(graph.body)).collect();
+    let mut settled = Vec::new();
+    for ((graph, verdict), own_body) in graphs.iter().zip(verdicts).zip(&bodies) {
+        for GraphFinding { finding, entry } in &verdict.findings {
+            let (mut finding, use_site) = (finding.clone(), finding.use_site.unwrap_or(*entry));
+            if finding.site != use_site {
+                // An op that is right for another use of the same struct is not at fault itself.
+                let declared =
+                    uses.iter().find(|(_, site)| *site == use_site).map(|(declared, _)| declared);
+                let mut others = uses.iter().filter(|(other, _)| Some(other) == declared);
+                if others
+                    .any(|&&(_, site)| !flagged.contains(&(finding.lint, finding.site, Some(site))))
+                {
+                    finding.labels.insert(
+                        0,
+                        (finding.site, "other uses of the pass need this op".to_owned()),
+                    );
+                    finding.help =
+                        Some("leave the op out, and it is inferred for each use".to_owned());
+                    finding.site = use_site;
+                } else {
+                    finding.labels.insert(0, (use_site, "the pass is added here".to_owned()));
+                }
+            }
+            // A graph that may be compiled out must report for itself, and no macro sees a plain helper.
+            let is_seen =
+                finding.site != use_site || bodies.iter().any(|body| body.contains(&finding.site));
+            let is_direct = own_body.contains(&finding.site) || (is_seen && !graph.is_configured());
+            let shown_at = if is_direct { finding.site } else { *entry };
+            settled.push((graph.is_configured(), finding, shown_at));
+        }
+    }
+    settled.retain(|(_, finding, _)| finding.level() != Level::Allow);
+    settled.sort_by_key(|(is_configured, finding, _)| {
+        (finding.site, finding.lint, *is_configured, std::cmp::Reverse(finding.level()))
+    });
+    settled.dedup_by(|(is_configured, later, _), (was_configured, kept, _)| {
+        (later.site, later.lint) == (kept.site, kept.lint) && (!*is_configured || !*was_configured)
+    });
+    settled.into_iter().map(|(_, finding, shown_at)| (finding, shown_at)).collect()
+}

@@ -1,0 +1,243 @@
+//! Checks a graph function on its paths, and weighs the findings.
+//!
+//! A finding is an error only if it holds on every path. With few switches, every path is
+//! followed. With many, those nearest to "everything on" are; a finding that holds on all of them
+//! must then also survive a pass in which every branch is unknown.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::interpret::{self, Ending, Path, Question, Route};
+use super::items::{Crate, Function};
+use crate::Site;
+use crate::plan::{Options, Summary};
+use crate::rules::{self, Finding, Level, Lint};
+
+/// How many paths are followed, beyond one for each switch.
+const SPARE_PATHS: usize = 58;
+
+/// The most paths that are followed, and the most passes on all of them together.
+const MAX_PATHS: usize = 256;
+const MAX_PASSES: usize = 40_000;
+
+/// A finding on a graph.
+pub(super) struct GraphFinding {
+    pub finding: Finding,
+    /// The place in the graph function itself that leads to it.
+    pub entry: Site,
+}
+
+/// What is learned about one graph function.
+#[derive(Default)]
+pub(super) struct Verdict {
+    pub findings: Vec<GraphFinding>,
+    /// The plan of the first path, and the conditions that lead along it.
+    pub plan: Option<(Summary, Vec<String>)>,
+    /// The name of each pass type that is used, with each place that adds it.
+    pub uses: FxHashSet<(Site, Site)>,
+    pub unfollowed: Vec<Site>,
+    pub called: FxHashSet<usize>,
+}
+
+/// What makes findings on different paths the same.
+type Key = (Lint, Site, Option<Site>);
+
+fn key(finding: &Finding) -> Key {
+    (finding.lint, finding.site, finding.use_site)
+}
+
+struct Checked<'a> {
+    path: Path<'a>,
+    findings: Vec<Finding>,
+    by_key: FxHashMap<Key, usize>,
+}
+
+impl Checked<'_> {
+    /// Whether it only stands for what code that was not followed might do.
+    fn is_speculative(&self) -> bool {
+        self.path
+            .switches
+            .iter()
+            .any(|switch| matches!(switch.question, Question::Usual) && switch.is_flipped)
+    }
+
+    fn finding(&self, like: &Finding) -> Option<&Finding> {
+        self.by_key.get(&key(like)).map(|&index| &self.findings[index])
+    }
+
+    fn bears_out(&self, finding: &Finding) -> bool {
+        let is_skipped = || {
+            self.is_speculative()
+                && self.path.frame.passes.iter().all(|pass| Some(pass.site) != finding.use_site)
+                && self.path.unfollowed.is_empty()
+        };
+        self.finding(finding).is_some_and(|same| !same.is_doubtful) || is_skipped()
+    }
+}
+
+/// The paths that render something, and whether those are all of them.
+struct Exploration<'a> {
+    paths: Vec<Checked<'a>>,
+    is_complete: bool,
+    plan: Option<Summary>,
+}
+
+impl Exploration<'_> {
+    fn proves(&self, finding: &Finding) -> bool {
+        self.is_complete && self.paths.iter().all(|path| path.bears_out(finding))
+    }
+}
+
+fn explore<'a>(
+    krate: &Crate<'a>,
+    graph: Function<'a>,
+    route: Route<'_>,
+    wants_plan: bool,
+) -> Exploration<'a> {
+    let mut exploration = Exploration { paths: Vec::new(), is_complete: true, plan: None };
+    let mut queue = VecDeque::from([Vec::new()]);
+    let (mut followed, mut budget, mut passes) = (0, SPARE_PATHS, 0);
+    while let Some(flipped) = queue.pop_front() {
+        if followed >= budget || passes > MAX_PASSES {
+            exploration.is_complete = false;
+            break;
+        }
+        let path = interpret::follow(krate, graph, Route { flipped: &flipped, ..route });
+        followed += 1;
+        passes += path.frame.passes.len();
+        budget = budget.max(SPARE_PATHS + path.switches.len()).min(MAX_PATHS);
+        exploration.is_complete &= !path.is_inexact && path.ending != Ending::Exhausted;
+        if path.ending == Ending::Exhausted {
+            break;
+        }
+        // Flipping only what comes after the last flip reaches each path once.
+        let open =
+            path.switches.iter().rposition(|switch| switch.is_flipped).map_or(0, |last| last + 1);
+        let room = (MAX_PATHS + 1).saturating_sub(queue.len());
+        queue.extend(
+            path.switches[open..]
+                .iter()
+                .take(room)
+                .map(|switch| [&flipped[..], &[switch.key]].concat()),
+        );
+        if path.ending == Ending::Diverges || path.frame.passes.is_empty() {
+            continue;
+        }
+        let mut checked = rules::check(&path.frame, &Options::default());
+        if wants_plan && exploration.paths.is_empty() {
+            exploration.plan = checked.plan.map(|plan| plan.summary(&path.frame));
+        }
+        // What holds for every use of a pass is reported with the pass.
+        checked.findings.retain(|finding| finding.use_site.is_some());
+        exploration.paths.push(Checked {
+            by_key: checked
+                .findings
+                .iter()
+                .enumerate()
+                .map(|(index, finding)| (key(finding), index))
+                .collect(),
+            findings: checked.findings,
+            path,
+        });
+    }
+    exploration
+}
+
+pub(super) fn check<'a>(
+    krate: &Crate<'a>,
+    graph: Function<'a>,
+    is_nested: bool,
+    size: [u32; 2],
+    wants_plan: bool,
+) -> Verdict {
+    let route = Route { flipped: &[], joins_branches: false, is_nested, size };
+    let mut explored = explore(krate, graph, route, wants_plan);
+    let joined = std::cell::LazyCell::new(|| {
+        explore(krate, graph, Route { joins_branches: true, ..route }, false)
+    });
+    let mut verdict = Verdict::default();
+    let conditions = explored
+        .paths
+        .first()
+        .map(|first| first.path.switches.iter().filter_map(|s| s.describe()).collect());
+    verdict.plan = explored.plan.take().zip(conditions);
+    let mut seen = FxHashSet::default();
+    let mut advised = FxHashSet::default();
+    for checked in explored.paths.iter().filter(|checked| !checked.is_speculative()) {
+        let Path { frame, entries, unfollowed, called, .. } = &checked.path;
+        verdict.uses.extend(frame.passes.iter().map(|pass| (pass.ty.decl.site, pass.site)));
+        verdict.unfollowed.extend(unfollowed);
+        verdict.called.extend(called);
+        for finding in checked.findings.iter().filter(|finding| seen.insert(key(finding))) {
+            // Each setting of the switches fuses differently, and one piece of advice covers them all.
+            if finding.lint == Lint::FusablePasses {
+                let sites: Vec<_> =
+                    finding.passes.iter().map(|&pass| frame.passes[pass].site).collect();
+                if sites.iter().any(|site| advised.contains(site)) {
+                    continue;
+                }
+                advised.extend(sites);
+            }
+            let mut finding = finding.clone();
+            if explored
+                .paths
+                .iter()
+                .any(|path| !path.is_speculative() && path.finding(&finding).is_none())
+            {
+                finding.notes.push(condition(&explored.paths, checked, &finding));
+                finding.is_doubtful = true;
+            } else if finding.level() == Level::Deny
+                && !explored.proves(&finding)
+                && (explored.is_complete || joined.paths.is_empty() || !joined.proves(&finding))
+            {
+                finding.notes.push("this holds on every path that could be followed".to_owned());
+                finding.is_doubtful = true;
+            }
+            verdict.findings.push(GraphFinding { entry: entries[finding.passes[0]], finding });
+        }
+    }
+    if explored.paths.is_empty() && !explored.is_complete {
+        verdict.unfollowed.push(graph.scope.site(&graph.signature.ident));
+    }
+    verdict.unfollowed.sort();
+    verdict.unfollowed.dedup();
+    verdict
+}
+
+/// Names the switches that bring `finding` about on the path `example`.
+fn condition(paths: &[Checked<'_>], example: &Checked<'_>, finding: &Finding) -> String {
+    let side = |path: &Checked<'_>, key| {
+        path.path.switches.iter().find(|s| s.key == key).map(|s| s.is_flipped)
+    };
+    let mut without: Vec<_> = paths
+        .iter()
+        .filter(|path| !path.is_speculative() && path.finding(finding).is_none())
+        .collect();
+    let mut clauses = Vec::new();
+    // Take the switch that tells the example from most paths without the finding, until none is left.
+    while !without.is_empty() && clauses.len() < 3 {
+        let excludes = |switch: &&interpret::Switch<'_>| {
+            without.iter().filter(|path| side(path, switch.key) == Some(!switch.is_flipped)).count()
+        };
+        let candidates = example
+            .path
+            .switches
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, s)| !matches!(s.question, Question::Usual));
+        let Some((order, switch)) =
+            candidates.max_by_key(|(_, s)| excludes(s)).filter(|(_, s)| excludes(s) > 0)
+        else {
+            break;
+        };
+        without.retain(|path| side(path, switch.key) != Some(!switch.is_flipped));
+        clauses.extend(switch.describe().map(|clause| (order, clause)));
+    }
+    clauses.sort();
+    match Vec::from_iter(clauses.into_iter().map(|(_, clause)| clause)).join(" and ") {
+        clauses if clauses.is_empty() => "this happens on some paths only".to_owned(),
+        clauses => format!("this happens when {clauses}"),
+    }
+}
