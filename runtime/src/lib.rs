@@ -1,1 +1,101 @@
-//! tilewise.
+//! A render graph for wgpu that checks loads and stores at compile time, and moves as few bytes
+//! as it can.
+//!
+//! Declare passes with [`raster_pass`], add them to a [`Graph`] in a function marked
+//! [`render_graph`], and hand that function to a [`Renderer`] each frame.
+//!
+//! ```
+//! use tilewise::prelude::*;
+//!
+//! #[raster_pass(wgsl = "
+//!     @fragment fn fs(@location(0) uv: vec2f) -> @location(0) vec4f {
+//!         return vec4f(uv, 0.0, 1.0);
+//!     }")]
+//! struct Gradient {
+//!     #[color]
+//!     dst: Target,
+//! }
+//!
+//! #[render_graph]
+//! fn frame(g: &Graph<'_>, surface: &wgpu::Texture) {
+//!     g.add(Gradient { dst: g.output(surface) });
+//! }
+//!
+//! fn draw(
+//!     renderer: &mut Renderer,
+//!     encoder: &mut wgpu::CommandEncoder,
+//!     surface: &wgpu::Texture,
+//! ) -> Result<(), tilewise::Error> {
+//!     renderer.render(encoder, |g| frame(g, surface))
+//! }
+//! ```
+
+mod clear;
+mod draw;
+mod error;
+mod fields;
+mod gpu;
+mod graph;
+mod handles;
+mod readback;
+mod recording;
+mod renderer;
+mod report;
+mod shape;
+mod uniform;
+
+pub use clear::ClearValue;
+pub use draw::{Draw, DrawPass, RawPass, Record, Resources};
+pub use error::Error;
+pub use fields::{Pass, Sampler};
+pub use graph::Graph;
+pub use handles::{Buffer, Handle, History, Target};
+pub use readback::Readback;
+pub use renderer::Renderer;
+pub use report::{Held, Report};
+pub use shape::{Shape, Shaped};
+pub use tilewise_lint::cost::{Cost, Traffic};
+pub use tilewise_lint::frame::{Load, Scalar, Slot, Store, UniformType};
+pub use tilewise_lint::plan::{AttachmentSummary, Schedule, StepSummary, Summary};
+pub use tilewise_lint::rules::{Finding, Level, Lint};
+pub use tilewise_macros::{Uniform, compute_pass, raster_pass, raw_pass, render_graph};
+pub use uniform::Uniform;
+pub use wgpu;
+
+/// The format of a target.
+pub type Format = wgpu::TextureFormat;
+
+/// What a file of passes or graphs needs.
+pub mod prelude {
+    pub use crate::{
+        Buffer, Draw, DrawPass, Format, Graph, History, RawPass, Record, Renderer, Sampler,
+        Schedule, Shaped, Target, Uniform, compute_pass, raster_pass, raw_pass, render_graph, wgpu,
+    };
+}
+
+/// What generated code uses. It changes without notice.
+#[doc(hidden)]
+pub mod __private {
+    use std::sync::{Arc, LazyLock};
+
+    pub use tilewise_lint::Site;
+    pub use tilewise_lint::frame::state::{ColorState, PipelineState, SamplerState};
+    pub use tilewise_lint::frame::{
+        Field, Load, PassDecl, PassKind, PassType, Role, ShaderDecl, Store,
+    };
+    pub use tilewise_lint::rules::{Group, Level, Levels, Lint, Selector};
+    pub use tilewise_lint::shader::Source;
+    pub use tilewise_macros::Pass;
+
+    pub use crate::ClearValue;
+    pub use crate::fields::{ConstantField, Fields, ResourceField, names};
+    pub use crate::graph::set_levels;
+
+    /// A pass type, which is analysed when it is first used.
+    pub type Declared = LazyLock<Arc<PassType>>;
+
+    /// Analyses a pass.
+    pub fn load(decl: PassDecl) -> Arc<PassType> {
+        Arc::new(PassType::new(decl))
+    }
+}

@@ -1,0 +1,292 @@
+//! The pass attributes: a description for the planner, and code that hands over the fields.
+
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Ident, ItemStruct, parse_quote};
+use tilewise_lint::Site;
+use tilewise_lint::frame::{Field, PassKind, Role};
+use tilewise_lint::rules::{Levels, Lint, Selector};
+use tilewise_lint::syntax::{self, FieldSyntax, PassSyntax, Setting, ShaderSyntax};
+
+use crate::analysis::File;
+use crate::diagnostics::Item;
+
+/// Hands the struct on to the derive.
+pub fn forward(
+    attribute: &str,
+    arguments: TokenStream,
+    tokens: TokenStream,
+) -> syn::Result<TokenStream> {
+    let Ok(mut item) = syn::parse2::<ItemStruct>(tokens.clone()) else {
+        let error =
+            syn::Error::new(Span::call_site(), format!("`#[{attribute}]` goes on a struct"));
+        return Ok([tokens, error.into_compile_error()].into_iter().collect());
+    };
+    let file = File::of(item.ident.span());
+    let slips = syntax::correct_spelling(file.name, &mut item);
+    let errors = Item::new(&file, tokens, item.ident.span()).report_own(&slips);
+    let attribute = Ident::new(attribute, Span::call_site());
+    Ok(quote! {
+        #[derive(::tilewise::__private::Pass)]
+        #[tilewise(#attribute(#arguments))]
+        #item
+        const _: () = { #errors };
+    })
+}
+
+pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
+    let item: ItemStruct = syn::parse2(tokens.clone())?;
+    let Some(attribute) = item.attrs.iter().find(|attribute| attribute.path().is_ident("tilewise"))
+    else {
+        return Err(syn::Error::new(item.ident.span(), "use `#[raster_pass]`, not this derive"));
+    };
+    let file = File::of(item.ident.span());
+    let pass = PassSyntax::read(file.name, &attribute.parse_args()?, &item.ident, &item.fields);
+    // As with `include_str!`, a path is relative to the file that holds the literal.
+    let shader_home = match &pass.shader {
+        Some(ShaderSyntax::File(path)) => File::of(path.span()).path,
+        _ => Some(Default::default()),
+    };
+    let findings =
+        shader_home.map_or_else(|| pass.findings.clone(), |home| pass.check(&home).findings);
+    let diagnostics = Item::new(&file, tokens, item.ident.span()).report(&findings);
+    // With nothing sound to describe, an empty implementation keeps further errors away.
+    let is_broken = findings
+        .iter()
+        .any(|finding| matches!(finding.lint, Lint::InvalidAttribute | Lint::InvalidShader));
+    let body = if is_broken { keep_fields_used(&pass) } else { add_to(&pass) };
+
+    let mut generics = item.generics.clone();
+    generics.params.insert(0, parse_quote!('__graph));
+    let recorder = match pass.decl.kind {
+        PassKind::Draw | PassKind::Mesh => Some(quote!(::tilewise::Draw)),
+        PassKind::Raw => Some(quote!(::tilewise::Record)),
+        _ => None,
+    };
+    let name = &item.ident;
+    let (_, arguments, _) = item.generics.split_for_impl();
+    if let Some(recorder) = recorder.filter(|_| !is_broken) {
+        generics
+            .make_where_clause()
+            .predicates
+            .push(parse_quote!(#name #arguments: #recorder + '__graph));
+    }
+    let (parameters, _, conditions) = generics.split_for_impl();
+    Ok(quote! {
+        const _: () = {
+            use ::tilewise::__private as __tilewise;
+            #diagnostics
+            #[automatically_derived]
+            impl #parameters ::tilewise::Pass<'__graph> for #name #arguments #conditions {
+                fn add_to(self, fields: __tilewise::Fields<'_, '__graph>) {
+                    #body
+                }
+            }
+        };
+    })
+}
+
+fn keep_fields_used(pass: &PassSyntax) -> TokenStream {
+    let fields = pass.fields.iter().map(|field| &field.ident);
+    quote!(let _ = (fields, #(&self.#fields),*);)
+}
+
+fn add_to(pass: &PassSyntax) -> TokenStream {
+    let declaration = declaration(pass);
+    let values =
+        pass.decl.fields.iter().zip(&pass.fields).map(|(field, syntax)| value(field, syntax));
+    let finish = match pass.decl.kind {
+        PassKind::Draw | PassKind::Mesh => quote!(finish_drawn(&TYPE, self)),
+        PassKind::Raw => quote!(finish_raw(&TYPE, self)),
+        _ => quote!(finish(&TYPE)),
+    };
+    quote! {
+        static TYPE: __tilewise::Declared = __tilewise::Declared::new(|| __tilewise::load({ #declaration }));
+        #(#values)*
+        fields.#finish;
+    }
+}
+
+/// Hands one field's value to the graph.
+fn value(
+    field: &Field,
+    FieldSyntax { ident, ty, clear, reference, .. }: &FieldSyntax,
+) -> TokenStream {
+    let this = quote!(self);
+    let value = quote_spanned!(ty.span()=> &#this.#ident);
+    let clear = match (&field.role, clear.as_slice()) {
+        (_, []) => quote!(__tilewise::ClearValue::DEFAULT),
+        (Role::Stencil, [value]) => quote!(__tilewise::ClearValue::from((1.0, #value))),
+        (_, [value]) => quote!(__tilewise::ClearValue::from(#value)),
+        (_, channels) => {
+            quote!(__tilewise::ClearValue::from([#(::core::convert::Into::<f64>::into(#channels)),*]))
+        }
+    };
+    let reference = reference.as_ref().map_or(quote!(0), ToTokens::to_token_stream);
+    let method = format_ident!("{}", field.role.attribute());
+    match field.role {
+        Role::Color(_) | Role::Depth { .. } | Role::Stencil | Role::Resolve { .. } => {
+            quote!(fields.attachment(#value, #clear, #reference);)
+        }
+        Role::Read { .. } | Role::Write => quote!(fields.resource(#value);),
+        _ => quote!(fields.#method(#value);),
+    }
+}
+
+/// Statements that end in the pass's `PassDecl`.
+fn declaration(pass: &PassSyntax) -> TokenStream {
+    let decl = &pass.decl;
+    let (name, kind, at, levels) =
+        (&decl.name, variant(decl.kind), site(decl.site), levels(&decl.levels));
+    let shader = option(decl.shader.as_ref().zip(pass.shader.as_ref()).map(|(shader, syntax)| {
+        let text = match syntax {
+            ShaderSyntax::File(path) => quote_spanned!(path.span()=> ::core::include_str!(#path)),
+            ShaderSyntax::Inline(text) => text.to_token_stream(),
+        };
+        let [entry, vertex] = [&shader.entry, &shader.vertex]
+            .map(|name| option(name.as_ref().map(|name| quote!(#name.into()))));
+        let (name, at, vertices) = (pass.shader_name(), site(shader.site), option(shader.vertices));
+        quote! {
+            __tilewise::ShaderDecl {
+                source: ::core::option::Option::Some(__tilewise::Source::new(#name, #text)),
+                site: #at,
+                entry: #entry,
+                vertex: #vertex,
+                vertices: #vertices,
+            }
+        }
+    }));
+    let state = state(quote!(PipelineState), &pass.settings);
+    let fields = decl
+        .fields
+        .iter()
+        .zip(&pass.fields)
+        .map(|(field, syntax)| field_declaration(field, syntax));
+    quote! {
+        __tilewise::PassDecl {
+            name: #name.into(),
+            site: #at,
+            kind: __tilewise::PassKind::#kind,
+            shader: #shader,
+            state: #state,
+            fields: ::std::vec![#(#fields),*],
+            levels: #levels,
+        }
+    }
+}
+
+fn field_declaration(field: &Field, syntax: &FieldSyntax) -> TokenStream {
+    let ty = without_lifetimes(syntax.ty.to_token_stream());
+    let mut holds = option(None::<u32>);
+    if matches!(field.role, Role::Read { .. } | Role::Write) {
+        holds = option(Some(
+            quote_spanned!(syntax.ty.span()=> <#ty as ::tilewise::__private::ResourceField>::HOLDS),
+        ));
+    }
+    let role = match &field.role {
+        Role::Color(_) => {
+            let color = state(quote!(ColorState), &syntax.settings);
+            quote!(Color(#color))
+        }
+        Role::Sampler(_) => {
+            let sampler = state(quote!(SamplerState), &syntax.settings);
+            quote!(Sampler(#sampler))
+        }
+        Role::Depth { read_only } => quote!(Depth { read_only: #read_only }),
+        Role::Resolve { color } => quote!(Resolve { color: #color }),
+        Role::Bind { group } => quote!(Bind { group: #group }),
+        Role::Read { pixel } => {
+            let pixel = option(pixel.map(site));
+            quote!(Read { pixel: #pixel })
+        }
+        Role::Uniform(_) => {
+            quote!(Uniform(::core::option::Option::Some(<#ty as ::tilewise::Uniform>::uniform_type())))
+        }
+        Role::Constant(_) => {
+            quote!(Constant(::core::option::Option::Some(<#ty as __tilewise::ConstantField>::SCALAR)))
+        }
+        role @ (Role::Stencil | Role::Write | Role::Dispatch) => variant(role).into_token_stream(),
+    };
+    let op = |ty: TokenStream, op: Ident, at: Site| {
+        let at = site(at);
+        quote!((__tilewise::#ty::#op, #at))
+    };
+    let load = option(field.load.map(|(load, at)| op(quote!(Load), variant(load), at)));
+    let store = option(field.store.map(|(store, at)| op(quote!(Store), variant(store), at)));
+    let rename = option(field.rename.as_ref().map(|name| quote!(#name.into())));
+    let (name, at, levels) = (&field.name, site(field.site), levels(&field.levels));
+    quote! {
+        __tilewise::Field {
+            name: #name.into(),
+            rename: #rename,
+            site: #at,
+            role: __tilewise::Role::#role,
+            holds: #holds,
+            load: #load,
+            store: #store,
+            levels: #levels,
+        }
+    }
+}
+
+/// The default of `ty` with `settings` applied. Each value sees its option's short names.
+fn state(ty: TokenStream, settings: &[Setting]) -> TokenStream {
+    let assignments = settings.iter().map(|Setting { name, value }| {
+        quote!(state.#name = { use __tilewise::names::#name::*; #value };)
+    });
+    quote! {{
+        #[allow(unused_mut)]
+        let mut state = __tilewise::#ty::default();
+        #(#[allow(unused_imports)] { #assignments })*
+        state
+    }}
+}
+
+pub fn levels(levels: &Levels) -> TokenStream {
+    let entries = levels.0.iter().map(|&(selector, level)| {
+        let (kind, name) = match selector {
+            Selector::Lint(lint) => (quote!(Lint), variant(lint)),
+            Selector::Group(group) => (quote!(Group), variant(group)),
+        };
+        let level = variant(level);
+        quote!((__tilewise::Selector::#kind(__tilewise::#kind::#name), __tilewise::Level::#level))
+    });
+    quote!(__tilewise::Levels([#(#entries),*].into()))
+}
+
+fn site(site: Site) -> TokenStream {
+    let (line, column) = (site.start.line, site.start.column);
+    quote!(__tilewise::Site::point(::core::file!(), #line, #column))
+}
+
+/// The name of a variant without fields.
+fn variant(value: impl std::fmt::Debug) -> Ident {
+    format_ident!("{}", format!("{value:?}"))
+}
+
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
+}
+
+/// A type with every lifetime made `'static`, for use outside the struct's generics.
+fn without_lifetimes(tokens: TokenStream) -> TokenStream {
+    let mut follows_tick = false;
+    let replace = |token: TokenTree| {
+        let is_lifetime = std::mem::replace(
+            &mut follows_tick,
+            matches!(&token, TokenTree::Punct(tick) if tick.as_char() == '\''),
+        );
+        match token {
+            TokenTree::Ident(name) if is_lifetime => Ident::new("static", name.span()).into(),
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), without_lifetimes(group.stream())).into()
+            }
+            other => other,
+        }
+    };
+    tokens.into_iter().map(replace).collect()
+}

@@ -1,0 +1,336 @@
+//! Makes the pipelines, views and commands of a plan.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use tilewise_lint::Id;
+use tilewise_lint::frame::{Arg, Holds, Lifetime, PassKind, Resource, Role, Slot, View};
+use tilewise_lint::plan::{Access, Group, Node, Plan, Plane, Step, Use, UseId};
+
+use super::bind_groups::{BindSet, Entry};
+use super::pipelines::{GroupLayout, PipelineKey};
+use super::replay::{Bind, Command, Dispatch, Draw, ReadyAttachment, RenderPass, Shading};
+use super::uniforms::Uniforms;
+use super::views::{Region, ViewSpec};
+use super::{Formats, Gpu};
+use crate::Error;
+use crate::draw::Reachable;
+use crate::recording::Key;
+
+/// A view that a plan needs, and the first use that needs it.
+pub(super) struct ViewSlot {
+    pub resource: Id<Resource>,
+    pub spec: ViewSpec,
+    pub node: Id<Node>,
+    /// Some use may put it in a bind group.
+    pub is_bindable: bool,
+}
+
+pub(super) struct Builder<'b> {
+    pub gpu: &'b mut Gpu,
+    pub key: &'b Key,
+    pub plan: &'b Plan,
+    pub uniforms: Uniforms,
+    pub views: Vec<ViewSlot>,
+    pub sets: Vec<BindSet>,
+    view_slots: FxHashMap<(Id<Resource>, ViewSpec), usize>,
+    set_slots: FxHashMap<(wgpu::BindGroupLayout, Vec<(u32, Entry)>), usize>,
+}
+
+impl<'b> Builder<'b> {
+    pub fn new(gpu: &'b mut Gpu, key: &'b Key, plan: &'b Plan) -> Self {
+        Self {
+            gpu,
+            key,
+            plan,
+            uniforms: Uniforms::default(),
+            views: Vec::new(),
+            sets: Vec::new(),
+            view_slots: FxHashMap::default(),
+            set_slots: FxHashMap::default(),
+        }
+    }
+
+    pub fn command(&mut self, step: &Step) -> Result<Command, Error> {
+        let (work, id) = (&self.plan.work, step.first());
+        let node = &work.nodes[id];
+        let region = |index: usize| self.region(node, &node.uses[index]);
+        Ok(match node.kind() {
+            _ if step.is_raster(work) => Command::Render(self.render_pass(step)?),
+            PassKind::Compute => Command::Compute(
+                self.shading(&step.groups[0], Formats::default())?,
+                self.dispatch(id),
+            ),
+            PassKind::Raw => Command::Raw(self.declared(id)),
+            PassKind::Copy => Command::Copy(region(0), region(1)),
+            PassKind::Readback => Command::Readback(region(0)),
+            _ => Command::ClearBuffer(node.uses[0].view.resource),
+        })
+    }
+
+    fn render_pass(&mut self, step: &Step) -> Result<RenderPass, Error> {
+        let work = &self.plan.work;
+        let mut pass = RenderPass {
+            size: work.extent(step.attachments[0].view).size,
+            formats: Formats {
+                samples: work.shape(step.attachments[0].view).samples.unwrap_or(1),
+                ..Formats::default()
+            },
+            ..RenderPass::default()
+        };
+        for attachment in &step.attachments {
+            let resolved = work.uses_of(step.last()).find(|(_, used)| matches!(used.access, Access::Resolve(at) if Slot::Color(at) == attachment.slot));
+            let ready = Some(ReadyAttachment {
+                view: self.view(attachment.first),
+                resolve: resolved
+                    .filter(|_| attachment.resolve.is_some())
+                    .map(|(by, _)| self.view(by)),
+                load: attachment.load.op(),
+                clear: attachment.clear,
+                store: attachment.store.op(),
+            });
+            let format = work.format(attachment.view);
+            match attachment.slot {
+                Slot::Color(location) => {
+                    pass.colors.resize(location as usize, None);
+                    pass.colors.push(ready);
+                    pass.formats.colors.resize(location as usize, None);
+                    pass.formats.colors.push(format);
+                }
+                Slot::Depth => (pass.depth, pass.formats.depth_stencil) = (ready, format),
+                Slot::Stencil => (pass.stencil, pass.formats.depth_stencil) = (ready, format),
+            }
+        }
+        for group in &step.groups {
+            let (id, node) = (group.last(), &work.nodes[group.last()]);
+            if node.kind() == PassKind::Clear {
+                continue;
+            }
+            let stencil = node.ty.decl.fields.iter().position(|field| field.role == Role::Stencil);
+            pass.draws.push(Draw {
+                pass: node.pass,
+                label: (step.groups.len() > 1).then(|| {
+                    Vec::from_iter(group.nodes.iter().map(|&node| work.nodes[node].name()))
+                        .join(" + ")
+                }),
+                shading: node
+                    .ty
+                    .program
+                    .as_ref()
+                    .map(|_| self.shading(group, pass.formats.clone()))
+                    .transpose()?,
+                declared: node.kind().is_drawn_by_user().then(|| self.declared(id)),
+                rect: node.rect(),
+                reference: stencil.map(|field| node.arg(field)),
+            });
+        }
+        Ok(pass)
+    }
+
+    fn region(&self, node: &Node, used: &Use) -> (Id<Resource>, Region) {
+        let (mips, layers) = self.plan.work.ranges(node, used);
+        (used.view.resource, Region { mips, layers, rect: used.view.rect })
+    }
+
+    fn first_target_written<'n>(&self, node: &'n Node) -> Option<&'n Use> {
+        let is_target =
+            |used: &Use| self.plan.work.resources[used.view.resource].holds() == Holds::Target;
+        node.uses.iter().find(|used| used.writes() && is_target(used))
+    }
+
+    /// The size of what the pass `id` draws to, or else of the first target that it writes.
+    pub fn size(&self, id: Id<Node>) -> [u32; 2] {
+        let (work, node) = (&self.plan.work, &self.plan.work.nodes[id]);
+        let written = self.first_target_written(node);
+        let target = node.attachments().map(|(used, _)| used).next().or(written);
+        target.map_or([1, 1], |used| used.view.extent(work.extents[used.view.resource]).size)
+    }
+
+    fn dispatch(&self, id: Id<Node>) -> Dispatch {
+        let node = &self.plan.work.nodes[id];
+        if let Some(field) =
+            node.ty.decl.fields.iter().position(|field| field.role == Role::Dispatch)
+        {
+            let indirect = node.uses.iter().find(|used| used.field == field);
+            return indirect.map_or(Dispatch::Given(node.arg(field)), |used| {
+                Dispatch::Indirect(used.view.resource)
+            });
+        }
+        let entry = node
+            .ty
+            .program
+            .as_ref()
+            .and_then(|program| Some(&program.shader.module.entry_points[program.compute?]));
+        let [x, y, z] = entry.map_or([1; 3], |entry| entry.workgroup_size);
+        let [width, height] = self.size(id);
+        let written = self.first_target_written(node);
+        Dispatch::Over {
+            target: written.map(|used| self.region(node, used)),
+            counts: [width.div_ceil(x), height.div_ceil(y)],
+            depth: z,
+        }
+    }
+
+    /// What the user's code in the pass `id` may ask for. Reads come first, so that a target that
+    /// is read in place gives its old contents.
+    fn declared(&mut self, id: Id<Node>) -> Vec<Reachable> {
+        let (work, node) = (&self.plan.work, &self.plan.work.nodes[id]);
+        let is_reachable =
+            |access| matches!(access, Access::Read | Access::Write) || node.kind() == PassKind::Raw;
+        let mut uses: Vec<_> =
+            work.uses_of(id).filter(|(_, used)| is_reachable(used.access)).collect();
+        uses.sort_by_key(|(_, used)| {
+            (used.access != Access::Read) != (node.kind() == PassKind::Raw)
+        });
+        let describe = |(by, used): (UseId, &Use)| {
+            let Arg::View(declared) = self.key.frame.args[node.arg(used.field)] else {
+                return None;
+            };
+            let has_view = work.resources[used.view.resource].holds() == Holds::Target
+                && !node.leaves_unbound(used);
+            Some(Reachable {
+                declared,
+                resource: used.view.resource,
+                view: has_view.then(|| self.view(by)),
+            })
+        };
+        uses.into_iter().filter_map(describe).collect()
+    }
+
+    /// The slot of the view that `by` needs.
+    pub fn view(&mut self, by: UseId) -> usize {
+        use wgpu::{TextureAspect, TextureDimension, TextureViewDimension};
+        let work = &self.plan.work;
+        let (node, used) = (&work.nodes[by.node], work.used(by));
+        let (shape, (mips, layers)) = (work.shape(used.view), work.ranges(node, used));
+        let is_one_aspect = used.access == Access::Read && work.planes(used.view).len() > 1;
+        let own_format = work.format(View::whole(used.view.resource));
+        let spec = ViewSpec {
+            dimension: node.texture_type(used).map(|ty| ty.dimension).unwrap_or(
+                match shape.dimension {
+                    TextureDimension::D1 => TextureViewDimension::D1,
+                    TextureDimension::D2 if layers.len() == 1 => TextureViewDimension::D2,
+                    TextureDimension::D2 => TextureViewDimension::D2Array,
+                    TextureDimension::D3 => TextureViewDimension::D3,
+                },
+            ),
+            aspect: match work.planes_used(node, used)[0] {
+                _ if !is_one_aspect => TextureAspect::All,
+                Plane::Main => TextureAspect::DepthOnly,
+                Plane::Stencil => TextureAspect::StencilOnly,
+            },
+            reinterpreted: shape
+                .format
+                .filter(|_| shape.format != own_format)
+                .map(|format| (format, work.texture_usage(node, used))),
+            mips,
+            layers,
+        };
+        let slot = *self.view_slots.entry((used.view.resource, spec)).or_insert_with_key(
+            |(resource, spec)| {
+                self.views.push(ViewSlot {
+                    resource: *resource,
+                    spec: spec.clone(),
+                    node: by.node,
+                    is_bindable: false,
+                });
+                self.views.len() - 1
+            },
+        );
+        self.views[slot].is_bindable |= matches!(used.access, Access::Read | Access::Write);
+        slot
+    }
+
+    /// The pipeline and the bind groups of `group`.
+    fn shading(&mut self, group: &Group, formats: Formats) -> Result<Shading, Error> {
+        let (work, key) = (&self.plan.work, self.key);
+        let last = &work.nodes[group.last()];
+        let in_pass = |cause| Error::in_pass(&key.frame.passes[last.pass], cause);
+        let code = self.gpu.code(work, group).map_err(in_pass)?;
+        let mut entries =
+            BTreeMap::<u32, (Vec<wgpu::BindGroupLayoutEntry>, Vec<(u32, Entry)>)>::new();
+        for &(variable, origin, visibility) in &code.variables {
+            let (ty, entry) = self.binding(group, &code, variable, origin).map_err(in_pass)?;
+            let Some(at) = code.shader.module.global_variables[variable].binding else { continue };
+            let (layout, contents) = entries.entry(at.group).or_default();
+            layout.push(wgpu::BindGroupLayoutEntry {
+                binding: at.binding,
+                visibility,
+                ty,
+                count: None,
+            });
+            contents.push((at.binding, entry));
+        }
+        let mut layouts: BTreeMap<_, _> = entries
+            .iter()
+            .map(|(&index, (layout, _))| (index, GroupLayout::Graphs(layout.clone())))
+            .collect();
+        let mut binds = Vec::new();
+        for (field, declared) in last.ty.decl.fields.iter().enumerate() {
+            if let Role::Bind { group } = declared.role
+                && let Some((arg, layout)) =
+                    key.layouts.iter().find(|(arg, _)| *arg == last.arg(field))
+            {
+                layouts.insert(group, GroupLayout::Users(layout.clone()));
+                binds.push((group, Bind::Users(*arg)));
+            }
+        }
+        let groups = layouts.keys().next_back().map_or(0, |last| last.saturating_add(1));
+        if groups > self.gpu.limits.max_bind_groups {
+            return Err(in_pass(format!(
+                "it uses `@group({})`, and this device has {} groups",
+                groups - 1,
+                self.gpu.limits.max_bind_groups
+            )));
+        }
+        let constant = |(stage, handle, name): &(usize, _, String)| {
+            let node = &work.nodes[group.nodes[*stage]];
+            let (field, _) =
+                node.ty.interface.constants.iter().find(|(_, other)| other == handle)?;
+            match key.frame.args[node.arg(*field)] {
+                Arg::Constant(bits) => Some((name.clone(), bits)),
+                _ => None,
+            }
+        };
+        let vertex_buffers = key
+            .vertex_buffers
+            .iter()
+            .find(|(pass, _)| *pass == last.pass && last.kind() == PassKind::Mesh);
+        let pipeline_key = PipelineKey {
+            code: code.key.clone(),
+            formats,
+            groups: (0..groups).map(|index| layouts.remove(&index)).collect(),
+            constants: code.overrides.iter().filter_map(constant).collect(),
+            vertex_buffers: vertex_buffers.map_or(&[], |&(_, buffers)| buffers),
+        };
+        let pipeline = self.gpu.pipeline(&code, pipeline_key).map_err(in_pass)?;
+        for (index, (_, contents)) in entries {
+            let Some(layout) = pipeline.layouts[index as usize].clone() else { continue };
+            let is_external =
+                |resource: Id<Resource>| work.resources[resource].lifetime != Lifetime::Frame;
+            let can_change = |entry: &Entry| match *entry {
+                Entry::View(slot) => is_external(self.views[slot].resource),
+                Entry::Buffer(resource) => is_external(resource),
+                Entry::Uniform { .. } | Entry::OwnSampler(_) => true,
+                Entry::Sampler(_) | Entry::BlankView(_) | Entry::BlankBuffer(_) => false,
+            };
+            let slot = *self.set_slots.entry((layout, contents)).or_insert_with_key(
+                |(layout, contents)| {
+                    self.sets.push(BindSet::new(
+                        last.pass,
+                        layout.clone(),
+                        contents.clone(),
+                        can_change,
+                    ));
+                    self.sets.len() - 1
+                },
+            );
+            binds.push((index, Bind::Graphs(slot)));
+        }
+        Ok(Shading {
+            pipeline: pipeline.handle,
+            binds,
+            vertices: code.draw.map_or(0, |draw| draw.vertices),
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! Turns plans into wgpu objects and commands. Every decision has been made by then.
+
+mod aging;
+mod bind_groups;
+mod build;
+mod code;
+mod layout;
+mod persistent;
+mod pipelines;
+mod plans;
+mod pool;
+mod prepared;
+mod replay;
+mod uniforms;
+mod user_groups;
+mod views;
+
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+
+pub(crate) use persistent::{Half, PersistentKey, Persistents};
+pub(crate) use pipelines::Formats;
+pub(crate) use plans::Plans;
+pub(crate) use pool::{Object, stand_ins};
+pub(crate) use user_groups::UserGroups;
+pub(crate) use views::{Bound, Region};
+
+use self::aging::Aging;
+
+/// The device, and what is shared by all plans on it.
+pub(crate) struct Gpu {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    limits: wgpu::Limits,
+    /// How many frames have been rendered. Caches age by it.
+    now: u64,
+    pool: pool::Pool,
+    code: Aging<code::CodeKey, std::sync::Arc<code::Code>>,
+    pipelines: Aging<pipelines::PipelineKey, pipelines::Pipeline>,
+    /// Views of textures that outlive the frame.
+    views: Aging<(wgpu::Texture, views::ViewSpec), wgpu::TextureView>,
+    samplers: rustc_hash::FxHashMap<layout::SamplerSpec, wgpu::Sampler>,
+    fullscreen: Option<wgpu::ShaderModule>,
+}
+
+impl Gpu {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            limits: device.limits(),
+            now: 0,
+            pool: pool::Pool::default(),
+            code: Aging::default(),
+            pipelines: Aging::default(),
+            views: Aging::default(),
+            samplers: Default::default(),
+            fullscreen: None,
+        }
+    }
+}
+
+/// Runs `make`, and returns what wgpu objects to instead of letting it panic.
+/// A browser answers too late for that, and logs the error itself.
+fn checked<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, String> {
+    use wgpu::ErrorFilter::*;
+    let [memory, internal, validation] =
+        [OutOfMemory, Internal, Validation].map(|filter| device.push_error_scope(filter));
+    let made = make();
+    let errors = [validation, internal, memory].map(|scope| {
+        match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(error) => error,
+            Poll::Pending => None,
+        }
+    });
+    match errors.into_iter().flatten().next() {
+        Some(error) => Err(error.to_string()),
+        None => Ok(made),
+    }
+}

@@ -1,0 +1,130 @@
+//! The plan cache. Plans hold the textures and the bind groups, so evicting them bounds it all.
+
+use std::collections::VecDeque;
+
+use tilewise_lint::frame::Load;
+use tilewise_lint::plan::{Options, Plan};
+use tilewise_lint::rules::{self, Checked, Finding, Level, Lint};
+
+use super::Gpu;
+use super::prepared::Prepared;
+use crate::recording::Recording;
+use crate::{Error, Report};
+
+const MAX_PLANS: usize = 64;
+const MAX_PIPELINES: usize = 512;
+/// How many times the memory of the largest plan all plans may hold together.
+const MEMORY_FACTOR: u64 = 3;
+/// How many renders a plan survives unused.
+const PLAN_AGE: u64 = 600;
+/// How many renders the views and bind groups of an import survive unused, and so how often
+/// anything is checked for its age.
+const BINDING_AGE: u64 = 32;
+
+/// The most recently used plan comes first.
+#[derive(Default)]
+pub(crate) struct Plans(VecDeque<Prepared>);
+
+impl Plans {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn find_or_make(
+        &mut self,
+        gpu: &mut Gpu,
+        recording: &Recording,
+        options: &Options,
+    ) -> Result<&mut Prepared, Error> {
+        if let Some(index) = self.0.iter().position(|plan| plan.key == recording.key) {
+            (0..index).rev().for_each(|before| self.0.swap(before, before + 1));
+        } else {
+            self.0.push_front(make(gpu, recording, options.clone())?);
+            self.evict_for_room(gpu);
+        }
+        self.0[0].last_used = gpu.now;
+        Ok(&mut self.0[0])
+    }
+
+    fn evict_for_room(&mut self, gpu: &mut Gpu) {
+        self.0.truncate(MAX_PLANS);
+        let held = |plan: &Prepared| {
+            plan.allocations.iter().map(|(allocation, _)| allocation.bytes()).sum::<u64>()
+        };
+        let budget = MEMORY_FACTOR * self.0.iter().map(|plan| held(plan)).max().unwrap_or(0);
+        while gpu.pool.held().map(|allocation| allocation.bytes()).sum::<u64>() > budget
+            && self.0.len() > 1
+        {
+            self.0.pop_back();
+        }
+        gpu.pipelines.shrink_to(MAX_PIPELINES);
+        gpu.code.shrink_to(MAX_PIPELINES);
+    }
+
+    pub fn end_frame(&mut self, gpu: &mut Gpu) {
+        gpu.now += 1;
+        if gpu.now.is_multiple_of(BINDING_AGE) {
+            self.0.retain(|plan| plan.last_used + PLAN_AGE >= gpu.now);
+            self.0.iter_mut().for_each(|plan| plan.forget_before(gpu.now - BINDING_AGE));
+            gpu.views.forget_before(gpu.now - BINDING_AGE);
+        }
+    }
+
+    pub fn held(&self, gpu: &Gpu, persistent: usize) -> crate::Held {
+        let allocations = || gpu.pool.held();
+        crate::Held {
+            plans: self.0.len(),
+            pipelines: gpu.pipelines.len(),
+            bind_groups: self.0.iter().map(|plan| plan.bind_groups()).sum(),
+            pooled: allocations().count(),
+            pooled_bytes: allocations().map(|allocation| allocation.bytes()).sum(),
+            persistent,
+        }
+    }
+}
+
+/// Whether the renderer refuses a frame for `finding`. A block that cannot be fused is split instead.
+fn is_refused(finding: &Finding) -> bool {
+    finding.lint.is_fatal()
+        || (finding.lint == Lint::UncoveredDontCare && finding.level() == Level::Deny)
+}
+
+/// Plans the frame, and plans it more plainly for as long as the device refuses.
+fn make(gpu: &mut Gpu, recording: &Recording, mut options: Options) -> Result<Prepared, Error> {
+    let frame = &recording.key.frame;
+    let mut fallbacks = Vec::new();
+    loop {
+        let Checked { plan, findings } = rules::check(frame, &options);
+        let (refused, mut findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_refused);
+        let Some(plan) = plan.filter(|_| refused.is_empty()) else {
+            return Err(Error::Incorrect(refused));
+        };
+        findings.retain(|finding| finding.level() != Level::Allow);
+        let report = Report { plan: plan.summary(frame), findings, fallbacks: fallbacks.clone() };
+        let error = match Prepared::new(gpu, recording, &plan, report) {
+            Ok(prepared) => return Ok(prepared),
+            Err(error) => error,
+        };
+        let given_up = plainer(&plan, &mut options).ok_or_else(|| error.clone())?;
+        fallbacks.push(format!("{given_up} is off for this frame, after this error {error}"));
+    }
+}
+
+/// Turns off something that `plan` uses and can do without, and names it.
+fn plainer(plan: &Plan, options: &mut Options) -> Option<&'static str> {
+    if plan
+        .steps
+        .iter()
+        .flat_map(|step| &step.attachments)
+        .any(|attachment| attachment.load.op() == Load::DontCare)
+        && options.dont_care
+    {
+        options.dont_care = false;
+        Some("`DontCare`")
+    } else if plan.steps.iter().flat_map(|step| &step.groups).any(|group| group.is_fused()) {
+        options.fuse = false;
+        Some("fusion")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,326 @@
+//! Records a prepared plan's commands.
+
+use std::cell::RefCell;
+
+use tilewise_lint::frame::{Arg, Load, Pass, Rect, Resource, Store};
+use tilewise_lint::{Id, Table};
+
+use super::bind_groups::BindSet;
+use super::pipelines::PipelineHandle;
+use super::{Bound, Formats, Object, Region, UserGroups, views};
+use crate::draw::{Misuse, Reachable};
+use crate::recording::{Callback, Recording, Value};
+use crate::{DrawPass, RawPass, Resources, readback};
+
+/// No device has more colour attachments.
+pub(super) const MAX_COLORS: usize = 8;
+
+pub(super) struct ReadyStep {
+    /// The first pass in it.
+    pub pass: Id<Pass>,
+    pub label: String,
+    /// The chain that it opens.
+    pub opens: Option<&'static str>,
+    pub closes_chain: bool,
+    pub command: Command,
+}
+
+pub(super) enum Command {
+    Render(RenderPass),
+    Compute(Shading, Dispatch),
+    Raw(Vec<Reachable>),
+    Copy((Id<Resource>, Region), (Id<Resource>, Region)),
+    Readback((Id<Resource>, Region)),
+    ClearBuffer(Id<Resource>),
+}
+
+#[derive(Default)]
+pub(super) struct RenderPass {
+    pub colors: Vec<Option<ReadyAttachment>>,
+    pub depth: Option<ReadyAttachment>,
+    pub stencil: Option<ReadyAttachment>,
+    pub formats: Formats,
+    pub size: [u32; 2],
+    pub draws: Vec<Draw>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ReadyAttachment {
+    pub view: usize,
+    pub resolve: Option<usize>,
+    pub load: Load,
+    pub clear: Option<Id<Arg>>,
+    /// `None` if it is read-only.
+    pub store: Option<Store>,
+}
+
+pub(super) struct Draw {
+    pub pass: Id<Pass>,
+    /// Its debug group, where it shares the render pass.
+    pub label: Option<String>,
+    /// The pipeline, if the graph builds it.
+    pub shading: Option<Shading>,
+    /// The resources that the user's `draw` can reach, if there is one.
+    pub declared: Option<Vec<Reachable>>,
+    pub rect: Option<Rect>,
+    /// The argument that holds its stencil reference.
+    pub reference: Option<Id<Arg>>,
+}
+
+pub(super) struct Shading {
+    pub pipeline: PipelineHandle,
+    pub binds: Vec<(u32, Bind)>,
+    pub vertices: u32,
+}
+
+pub(super) enum Bind {
+    Graphs(usize),
+    Users(Id<Arg>),
+}
+
+pub(super) enum Dispatch {
+    /// Over the layers of a target, with these counts across and down, and workgroups this deep.
+    Over {
+        target: Option<(Id<Resource>, Region)>,
+        counts: [u32; 2],
+        depth: u32,
+    },
+    Given(Id<Arg>),
+    Indirect(Id<Resource>),
+}
+
+impl ReadyAttachment {
+    fn operations<V>(&self, clear: V) -> Option<wgpu::Operations<V>> {
+        Some(wgpu::Operations {
+            load: match self.load {
+                Load::Load => wgpu::LoadOp::Load,
+                Load::Clear => wgpu::LoadOp::Clear(clear),
+                // SAFETY: the planner gives this op only to a draw that is proven to write every
+                // pixel without reading any.
+                Load::DontCare => {
+                    wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() })
+                }
+            },
+            store: match self.store? {
+                Store::Store => wgpu::StoreOp::Store,
+                Store::Discard => wgpu::StoreOp::Discard,
+            },
+        })
+    }
+}
+
+/// What one frame's commands are recorded from.
+pub(super) struct Replay<'r> {
+    pub device: &'r wgpu::Device,
+    pub recording: &'r Recording,
+    pub bound: &'r Bound,
+    pub sets: &'r [BindSet],
+    pub user_groups: &'r RefCell<UserGroups>,
+    pub misuse: &'r Misuse,
+}
+
+/// The user's code for each pass. In a rehearsal there is none.
+pub(crate) type Callbacks<'a> = Table<Pass, Option<Callback<'a>>>;
+
+fn callback<'c, 'a>(
+    callbacks: &'c mut Callbacks<'a>,
+    pass: Id<Pass>,
+) -> Option<&'c mut Option<Callback<'a>>> {
+    callbacks.get_mut(pass.index())
+}
+
+impl Replay<'_> {
+    pub fn step(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        step: &ReadyStep,
+        callbacks: &mut Callbacks<'_>,
+    ) {
+        match &step.command {
+            Command::Render(pass) => self.render_pass(encoder, &step.label, pass, callbacks),
+            Command::Compute(shading, dispatch) => {
+                self.compute_pass(encoder, &step.label, shading, dispatch)
+            }
+            Command::Raw(declared) => {
+                if let Some(Some(Callback::Record(record))) = callback(callbacks, step.pass) {
+                    encoder.push_debug_group(&step.label);
+                    record(&mut RawPass {
+                        encoder,
+                        resources: self.resources(step.pass, declared),
+                    });
+                    encoder.pop_debug_group();
+                }
+            }
+            Command::Copy((source, from), (destination, to)) => {
+                match (self.bound.object(*source), self.bound.object(*destination)) {
+                    (Object::Texture(source), Object::Texture(destination)) => {
+                        views::copy_texture(encoder, (source, from), (destination, to))
+                    }
+                    _ => encoder.copy_buffer_to_buffer(
+                        self.bound.buffer(*source),
+                        0,
+                        self.bound.buffer(*destination),
+                        0,
+                        None,
+                    ),
+                }
+            }
+            Command::Readback((source, region)) => {
+                let delivery = match callback(callbacks, step.pass).and_then(Option::take) {
+                    Some(Callback::Readback(delivery)) => Some(delivery),
+                    _ => None,
+                };
+                readback::record(
+                    self.device,
+                    encoder,
+                    self.bound.object(*source),
+                    region,
+                    delivery,
+                );
+            }
+            Command::ClearBuffer(buffer) => {
+                encoder.clear_buffer(self.bound.buffer(*buffer), 0, None)
+            }
+        }
+    }
+
+    fn resources<'s>(&'s self, pass: Id<Pass>, declared: &'s [Reachable]) -> Resources<'s> {
+        Resources {
+            device: self.device,
+            recording: self.recording,
+            pass: &self.recording.key.frame.passes[pass],
+            bound: self.bound,
+            declared,
+            groups: self.user_groups,
+            misuse: self.misuse,
+        }
+    }
+
+    fn bind_groups<'s>(
+        &'s self,
+        shading: &'s Shading,
+    ) -> impl Iterator<Item = (u32, &'s wgpu::BindGroup)> {
+        shading.binds.iter().filter_map(|(index, bind)| match bind {
+            Bind::Graphs(set) => Some((*index, self.sets[*set].group())),
+            Bind::Users(arg) => match &self.recording.values[*arg] {
+                Value::Group(group) => Some((*index, group)),
+                _ => None,
+            },
+        })
+    }
+
+    fn render_pass(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        label: &str,
+        ready: &RenderPass,
+        callbacks: &mut Callbacks<'_>,
+    ) {
+        let clear = |attachment: &ReadyAttachment| self.recording.clear_value(attachment.clear);
+        let mut colors = [const { None }; MAX_COLORS];
+        for (slot, attachment) in colors.iter_mut().zip(&ready.colors) {
+            *slot = attachment.as_ref().map(|attachment| wgpu::RenderPassColorAttachment {
+                view: self.bound.expect_view(attachment.view),
+                depth_slice: None,
+                resolve_target: attachment.resolve.map(|view| self.bound.expect_view(view)),
+                ops: attachment.operations(clear(attachment).color).unwrap_or_default(),
+            });
+        }
+        let depth_stencil = ready.depth.or(ready.stencil).map(|attachment| {
+            wgpu::RenderPassDepthStencilAttachment {
+                view: self.bound.expect_view(attachment.view),
+                depth_ops: ready.depth.and_then(|depth| depth.operations(clear(&depth).depth)),
+                stencil_ops: ready
+                    .stencil
+                    .and_then(|stencil| stencil.operations(clear(&stencil).stencil)),
+            }
+        });
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some(label),
+            color_attachments: &colors[..ready.colors.len()],
+            depth_stencil_attachment: depth_stencil,
+            ..Default::default()
+        };
+        let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
+        // Whether the last draw may have left state that a render pass of its own would not have.
+        let mut is_dirty = false;
+        for draw in &ready.draws {
+            if let Some(label) = &draw.label {
+                pass.push_debug_group(label);
+            }
+            let Rect { origin: [x, y], size } =
+                draw.rect.unwrap_or(Rect { origin: [0, 0], size: ready.size });
+            if is_dirty || draw.rect.is_some() {
+                pass.set_viewport(x as f32, y as f32, size[0] as f32, size[1] as f32, 0.0, 1.0);
+                pass.set_scissor_rect(x, y, size[0], size[1]);
+            }
+            if is_dirty {
+                pass.set_blend_constant(wgpu::Color::TRANSPARENT);
+            }
+            match draw.reference.map(|arg| &self.recording.values[arg]) {
+                Some(&Value::Attachment { reference, .. }) => pass.set_stencil_reference(reference),
+                _ if is_dirty => pass.set_stencil_reference(0),
+                _ => {}
+            }
+            is_dirty = draw.declared.is_some() || draw.rect.is_some() || draw.reference.is_some();
+            if let Some(shading @ Shading { pipeline: PipelineHandle::Render(pipeline), .. }) =
+                &draw.shading
+            {
+                pass.set_pipeline(pipeline);
+                self.bind_groups(shading)
+                    .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+                if draw.declared.is_none() {
+                    pass.draw(0..shading.vertices, 0..1);
+                }
+            }
+            if let (Some(declared), Some(Some(Callback::Draw(record)))) =
+                (&draw.declared, callback(callbacks, draw.pass))
+            {
+                record(&mut DrawPass {
+                    pass: &mut pass,
+                    resources: self.resources(draw.pass, declared),
+                    formats: &ready.formats,
+                    size,
+                });
+            }
+            if draw.label.is_some() {
+                pass.pop_debug_group();
+            }
+        }
+    }
+
+    fn compute_pass(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        label: &str,
+        shading: &Shading,
+        dispatch: &Dispatch,
+    ) {
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some(label),
+            timestamp_writes: None,
+        });
+        if let PipelineHandle::Compute(pipeline) = &shading.pipeline {
+            pass.set_pipeline(pipeline);
+        }
+        self.bind_groups(shading).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+        match dispatch {
+            Dispatch::Indirect(buffer) => {
+                pass.dispatch_workgroups_indirect(self.bound.buffer(*buffer), 0)
+            }
+            Dispatch::Given(arg) => {
+                if let Value::Workgroups([x, y, z]) = self.recording.values[*arg] {
+                    pass.dispatch_workgroups(x, y, z);
+                }
+            }
+            Dispatch::Over { target, counts: [x, y], depth } => {
+                if let Some((resource, region)) = target
+                    && let Object::Texture(texture) = self.bound.object(*resource)
+                {
+                    let layers = region.extent(texture, region.mips.start).depth_or_array_layers;
+                    pass.dispatch_workgroups(*x, *y, layers.div_ceil(*depth));
+                }
+            }
+        }
+    }
+}

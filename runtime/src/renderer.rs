@@ -1,0 +1,161 @@
+//! Records a frame, finds or makes its plan, and replays it.
+
+use std::cell::RefCell;
+use std::hash::Hash;
+use std::mem::take;
+use std::sync::Arc;
+
+use tilewise_lint::Table;
+use tilewise_lint::frame::Pass;
+use tilewise_lint::plan::Options;
+
+use crate::gpu::{Gpu, Persistents, Plans};
+use crate::recording::{Callback, Recording};
+use crate::{Error, Graph, Held, Report, Schedule};
+
+/// Runs graphs on one device. It keeps plans, pipelines and textures from frame to frame, and lets
+/// go of those that fall out of use.
+pub struct Renderer {
+    gpu: Gpu,
+    plans: Plans,
+    options: Options,
+    persistents: Persistents,
+    /// Empty between frames, and kept for its memory.
+    recording: Recording,
+    report: Arc<Report>,
+}
+
+impl Renderer {
+    /// A renderer for `device`, with the [`Schedule::Planned`] schedule.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            gpu: Gpu::new(device, queue),
+            plans: Plans::default(),
+            options: Options {
+                // Elsewhere it does nothing or is slower than a clear.
+                dont_care: matches!(
+                    device.adapter_info().backend,
+                    wgpu::Backend::Vulkan | wgpu::Backend::Metal
+                ),
+                limits: Some(device.limits()),
+                ..Options::default()
+            },
+            persistents: Persistents::default(),
+            recording: Recording::default(),
+            report: Arc::default(),
+        }
+    }
+
+    /// Chooses how much the planner may change. Every schedule draws the same picture.
+    pub fn set_schedule(&mut self, schedule: Schedule) {
+        if std::mem::replace(&mut self.options.schedule, schedule) != schedule {
+            self.plans.clear();
+        }
+    }
+
+    /// Chooses whether attachments that never reach memory are made without any, as they are by
+    /// default. On Apple GPUs, memoryless MSAA can fail under very heavy geometry.
+    pub fn set_memoryless(&mut self, memoryless: bool) {
+        if std::mem::replace(&mut self.options.memoryless, memoryless) != memoryless {
+            self.plans.clear();
+        }
+    }
+
+    /// Runs `frame` to build a graph, and records that graph's commands on `encoder`.
+    ///
+    /// # Errors
+    ///
+    /// If the frame is incorrect, or the device cannot run it. Nothing is recorded then, unless a
+    /// pass's own code asked for a resource that it does not declare: drop that encoder. Waste is
+    /// never an error; it is in [`report`](Self::report).
+    pub fn render<'a>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: impl FnOnce(&Graph<'a>),
+    ) -> Result<(), Error> {
+        self.build_and_run(Some(encoder), frame)
+    }
+
+    /// Plans a frame and builds its pipelines, so that its first `render` is as quick as any.
+    ///
+    /// # Errors
+    ///
+    /// Where `render` would fail.
+    pub fn prepare<'a>(&mut self, frame: impl FnOnce(&Graph<'a>)) -> Result<(), Error> {
+        self.build_and_run(None, frame)
+    }
+
+    fn build_and_run<'a>(
+        &mut self,
+        encoder: Option<&mut wgpu::CommandEncoder>,
+        frame: impl FnOnce(&Graph<'a>),
+    ) -> Result<(), Error> {
+        self.recording.reset();
+        let loan = Loan {
+            graph: Graph {
+                recording: RefCell::new(take(&mut self.recording)),
+                callbacks: RefCell::default(),
+                persistents: take(&mut self.persistents),
+            },
+            renderer: self,
+        };
+        frame(&loan.graph);
+        let callbacks = loan.graph.callbacks.take();
+        drop(loan);
+        let result = self.run(encoder, callbacks);
+        self.recording.reset();
+        result
+    }
+
+    fn run(
+        &mut self,
+        encoder: Option<&mut wgpu::CommandEncoder>,
+        callbacks: Table<Pass, Option<Callback<'_>>>,
+    ) -> Result<(), Error> {
+        self.recording.check()?;
+        if self.recording.has_output && self.recording.key.frame.size.contains(&0) {
+            return Ok(());
+        }
+        let plan = self.plans.find_or_make(&mut self.gpu, &self.recording, &self.options)?;
+        let Some(encoder) = encoder else { return Ok(()) };
+        self.report = plan.report.clone();
+        let result =
+            plan.render(&mut self.gpu, &self.recording, &mut self.persistents, encoder, callbacks);
+        self.plans.end_frame(&mut self.gpu);
+        result
+    }
+
+    /// The plan, the bytes and the findings of the last frame that was rendered.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// What the renderer holds on to between frames.
+    pub fn held(&self) -> Held {
+        self.plans.held(&self.gpu, self.persistents.len())
+    }
+
+    /// Frees the persistent and history targets called `name`, in every scope.
+    pub fn free(&mut self, name: &str) {
+        self.persistents.free(|key| key.name == name);
+    }
+
+    /// Frees the persistent and history targets that were made inside `g.scope(key, …)`.
+    pub fn free_scope(&mut self, key: impl Hash) {
+        let scope = crate::graph::scope_key(key);
+        self.persistents.free(|key| key.scopes.contains(&scope));
+    }
+}
+
+/// The renderer's state while a graph has it. It goes back even if the graph function panics.
+struct Loan<'r, 'a> {
+    renderer: &'r mut Renderer,
+    graph: Graph<'a>,
+}
+
+impl Drop for Loan<'_, '_> {
+    fn drop(&mut self) {
+        self.renderer.recording = self.graph.recording.take();
+        self.renderer.persistents = take(&mut self.graph.persistents);
+    }
+}

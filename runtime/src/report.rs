@@ -1,0 +1,55 @@
+//! What the renderer did with a frame.
+
+use std::fmt;
+
+use crate::{Finding, Summary};
+
+/// The plan, the bytes and the findings of a real frame. It prints as a table.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// The render passes, their ops, and the bytes and memory that they take.
+    pub plan: Summary,
+    /// The waste that is left, less what is allowed.
+    pub findings: Vec<Finding>,
+    /// What the device refused, so that a plainer plan runs instead.
+    pub fallbacks: Vec<String>,
+}
+
+impl Report {
+    /// The render-target bytes that the frame moves, by the cost model.
+    pub fn bytes(&self) -> u64 {
+        self.plan.traffic.bytes()
+    }
+
+    /// The same, in units of one RGBA8 target of the frame's size.
+    pub fn trips(&self) -> f64 {
+        self.plan.cost().trips()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.plan.fmt(f)?;
+        self.fallbacks.iter().try_for_each(|fallback| write!(f, "\n\nnote: {fallback}"))?;
+        self.findings.iter().try_for_each(|finding| write!(f, "\n\nwarning: {finding}"))
+    }
+}
+
+/// What a renderer holds on to between frames.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Held {
+    /// Cached plans.
+    pub plans: usize,
+    /// Cached pipelines.
+    pub pipelines: usize,
+    /// Cached bind groups.
+    pub bind_groups: usize,
+    /// Textures and buffers in the pool.
+    pub pooled: usize,
+    /// Their size, as if none were memoryless.
+    pub pooled_bytes: u64,
+    /// Persistent textures, two for each history.
+    pub persistent: usize,
+}
