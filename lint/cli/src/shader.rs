@@ -1,0 +1,153 @@
+//! `cargo tilewise shader`.
+
+use std::path::Path;
+
+use tilewise_lint::report::{self, json};
+use tilewise_lint::shader::analysis::{
+    self, Analysis, Coverage, Footprint, TextureReads, VertexStage,
+};
+use tilewise_lint::shader::{Shader, ShaderStage, Source};
+use tilewise_lint::words;
+
+use crate::args::{self, MessageFormat};
+use crate::output::Output;
+use crate::{Failure, Status};
+
+pub fn run(args: &args::Shader, output: &mut Output) -> Result<Status, Failure> {
+    let shader = load(&args.file)?;
+    let is_same_file = |other: &Path| other.canonicalize().ok() == args.file.canonicalize().ok();
+    let other = args
+        .vertex
+        .as_ref()
+        .filter(|(file, _)| !is_same_file(file))
+        .map(|(file, _)| load(file))
+        .transpose()?;
+    let home = other.as_ref().unwrap_or(&shader);
+    let vertex = match (
+        entries(home, &[ShaderStage::Vertex], args.vertex.as_ref().map(|(_, entry)| entry))?
+            .as_slice(),
+        home,
+    ) {
+        ([], _) => VertexStage::BuiltIn,
+        (&[entry], shader) => VertexStage::Fullscreen { shader, entry, vertices: None },
+        (several, _) => {
+            let names = words::list(
+                several.iter().map(|&entry| &home.module.entry_points[entry].name),
+                "and",
+            );
+            return Err(Failure::Other(format!(
+                "the shader has the vertex entries {names}; choose one with `--vertex FILE:ENTRY`"
+            )));
+        }
+    };
+    let chosen =
+        entries(&shader, &[ShaderStage::Fragment, ShaderStage::Compute], args.entry.as_ref())?;
+    if chosen.is_empty() {
+        return Err(Failure::Other(format!(
+            "`{}` has no fragment or compute entry",
+            args.file.display()
+        )));
+    }
+    for entry in chosen {
+        let analysis = analysis::analyze(&shader, Some(entry), vertex);
+        match output.format {
+            MessageFormat::Human => print(&shader, entry, &analysis, output),
+            MessageFormat::Json => analysis.textures.iter().for_each(|reads| {
+                output.result(json::texture_reads(&shader, entry, &analysis, reads))
+            }),
+        }
+    }
+    Ok(Status::Clean)
+}
+
+fn load(path: &Path) -> Result<Shader, Failure> {
+    let text =
+        std::fs::read_to_string(path).map_err(|error| Failure::Read(path.to_owned(), error))?;
+    Shader::parse(Source::new(&path.to_string_lossy(), &text))
+        .map_err(|error| Failure::Other(format!("{error}\n{}", report::excerpts(&error.excerpts))))
+}
+
+/// The entry points of these `stages`, or the one of them that has `name`.
+fn entries(
+    shader: &Shader,
+    stages: &[ShaderStage],
+    name: Option<&String>,
+) -> Result<Vec<usize>, Failure> {
+    let all = shader
+        .module
+        .entry_points
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| stages.contains(&entry.stage));
+    let chosen: Vec<_> = all
+        .clone()
+        .filter(|(_, entry)| name.is_none_or(|name| *name == entry.name))
+        .map(|(index, _)| index)
+        .collect();
+    match name.filter(|_| chosen.is_empty()) {
+        None => Ok(chosen),
+        Some(name) => {
+            let names: Vec<_> = all.map(|(_, entry)| entry.name.as_str()).collect();
+            let hint = if names.is_empty() {
+                String::new()
+            } else {
+                format!("; {}", words::suggest(name, &names))
+            };
+            let stage = format!("{:?}", stages[0]).to_lowercase();
+            Err(Failure::Other(format!(
+                "`{}` has no {stage} entry named `{name}`{hint}",
+                shader.source.name
+            )))
+        }
+    }
+}
+
+fn print(shader: &Shader, entry: usize, analysis: &Analysis, output: &mut Output) {
+    let (entry, bold) =
+        (&shader.module.entry_points[entry], clap::builder::styling::Style::new().bold());
+    let coverage = match analysis.coverage {
+        _ if entry.stage == ShaderStage::Compute => "a compute entry",
+        Coverage::Full(_) => "covers the target",
+        Coverage::Partial(_) => "leaves pixels uncovered",
+        Coverage::Unknown(_) => "is not proven to cover the target",
+    };
+    let effects = [
+        (analysis.discard.is_some(), "can discard"),
+        (analysis.derivatives, "takes derivatives"),
+        (analysis.writes_depth, "writes depth"),
+        (analysis.side_effects, "has side effects"),
+        (analysis.textures.is_empty(), "reads no texture"),
+    ];
+    let facts = std::iter::once(coverage)
+        .chain(effects.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)));
+    output.result(format_args!(
+        "{bold}{}{bold:#}: {}\n",
+        entry.name,
+        Vec::from_iter(facts).join(", ")
+    ));
+    for reads in &analysis.textures {
+        output.result(format_args!(
+            "{bold}{}{bold:#}: {}",
+            shader.name(reads.texture),
+            describe(shader, reads)
+        ));
+        output.result(format_args!("{}\n", report::excerpts(&shader.evidence(reads))));
+    }
+}
+
+fn describe(shader: &Shader, reads: &TextureReads) -> String {
+    let mut text = reads.footprint.name().to_owned();
+    if let Footprint::Neighborhood { radius: Some(radius) } = reads.footprint {
+        text += &format!(" of radius {radius}");
+    }
+    if !reads.same_size.is_empty() {
+        text += &format!(
+            ", given the size of {}",
+            words::list(reads.same_size.iter().map(|&other| shader.name(other)), "and")
+        );
+    }
+    match reads.channel_names().as_str() {
+        "" => text + ", no channel used",
+        channels => text + ", channels " + channels,
+    }
+}
