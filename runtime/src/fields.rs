@@ -287,8 +287,8 @@ pub mod names {
     };
 
     pub use self::{
-        none as alpha_to_coverage, none as anisotropy, none as conservative, none as depth_bias,
-        none as depth_write, none as unclipped_depth,
+        none as alpha_to_coverage, none as anisotropy, none as blend_constant,
+        none as conservative, none as depth_bias, none as depth_write, none as unclipped_depth,
     };
 
     pub mod none {}

@@ -8,6 +8,8 @@ use wgpu_types::{
 /// Depth, stencil and primitive state. Each field has the name of the option that sets it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PipelineState {
+    /// The constant that some blend factors use.
+    pub blend_constant: wgpu_types::Color,
     /// The depth test, where the pass has a depth attachment.
     pub depth_compare: CompareFunction,
     /// Whether depth is written, unless it is attached read-only.
@@ -39,6 +41,7 @@ pub struct PipelineState {
 impl Default for PipelineState {
     fn default() -> Self {
         Self {
+            blend_constant: wgpu_types::Color::TRANSPARENT,
             depth_compare: CompareFunction::Less,
             depth_write: true,
             depth_bias: DepthBiasState::default(),

@@ -13,7 +13,8 @@ use crate::frame::state::{ColorState, PipelineState, blend, stencil, write_mask}
 pub(super) const COLOR: [&str; 2] = ["blend", "write_mask"];
 
 /// The options that set a field of [`PipelineState`].
-pub(super) const PIPELINE: [&str; 12] = [
+pub(super) const PIPELINE: [&str; 13] = [
+    "blend_constant",
     "depth_compare",
     "depth_write",
     "depth_bias",

@@ -107,6 +107,7 @@ impl<'b> Builder<'b> {
                 continue;
             }
             let stencil = node.ty.decl.fields.iter().position(|field| field.role == Role::Stencil);
+            let uses_constant = |role: &Role| matches!(role, Role::Color(color) if color.blend.color.uses_constant() || color.blend.alpha.uses_constant());
             pass.draws.push(Draw {
                 pass: node.pass,
                 label: (step.groups.len() > 1).then(|| {
@@ -122,6 +123,10 @@ impl<'b> Builder<'b> {
                 declared: node.kind().is_drawn_by_user().then(|| self.declared(id)),
                 rect: node.rect(),
                 reference: stencil.map(|field| node.arg(field)),
+                blend_constant: node
+                    .ty
+                    .has(uses_constant)
+                    .then_some(node.ty.decl.state.blend_constant),
             });
         }
         Ok(pass)

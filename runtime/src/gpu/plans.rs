@@ -51,7 +51,7 @@ impl Plans {
         let held = |plan: &Prepared| {
             plan.allocations.iter().map(|(allocation, _)| allocation.bytes()).sum::<u64>()
         };
-        let budget = MEMORY_FACTOR * self.0.iter().map(|plan| held(plan)).max().unwrap_or(0);
+        let budget = MEMORY_FACTOR * self.0.iter().map(held).max().unwrap_or(0);
         while gpu.pool.held().map(|allocation| allocation.bytes()).sum::<u64>() > budget
             && self.0.len() > 1
         {

@@ -263,9 +263,7 @@ impl Prepared {
             let mut misuse = Misuse::default();
             let replay = self.replay(gpu, recording, &misuse);
             for step in &self.steps {
-                step.opens.inspect(|chain| encoder.push_debug_group(chain));
                 replay.step(encoder, step, &mut callbacks);
-                step.closes_chain.then(|| encoder.pop_debug_group());
             }
             misuse.error.take().map_or(Ok(()), Err)?;
             kept.filter(|(_, used)| used.is_written)
@@ -289,11 +287,8 @@ impl Prepared {
 
 fn ready_steps(builder: &mut Builder<'_>, summary: &Summary) -> Result<Vec<ReadyStep>, Error> {
     let (plan, frame) = (builder.plan, &builder.key.frame);
-    let pass_of =
-        |index: usize| plan.steps.get(index).map(|step| plan.work.nodes[step.first()].pass);
-    let chain_of = |index: Option<usize>| frame.chain(pass_of(index?)?);
     let mut steps = Vec::new();
-    for (index, (step, described)) in plan.steps.iter().zip(&summary.steps).enumerate() {
+    for (step, described) in plan.steps.iter().zip(&summary.steps) {
         let pass = plan.work.nodes[step.first()].pass;
         if step.attachments.iter().any(
             |attachment| matches!(attachment.slot, Slot::Color(at) if at as usize >= MAX_COLORS),
@@ -303,14 +298,10 @@ fn ready_steps(builder: &mut Builder<'_>, summary: &Summary) -> Result<Vec<Ready
                 format!("a render pass has at most {MAX_COLORS} colour attachments"),
             ));
         }
-        let chain = chain_of(Some(index));
-        steps.push(ReadyStep {
-            pass,
-            label: described.label(),
-            opens: chain.filter(|_| chain != chain_of(index.checked_sub(1))).map(|(_, name)| name),
-            closes_chain: chain.is_some() && chain != chain_of(Some(index + 1)),
-            command: builder.command(step)?,
-        });
+        let label = described
+            .chain
+            .map_or(described.label(), |chain| format!("{chain}: {}", described.label()));
+        steps.push(ReadyStep { pass, label, command: builder.command(step)? });
     }
     Ok(steps)
 }

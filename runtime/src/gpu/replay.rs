@@ -18,10 +18,9 @@ pub(super) const MAX_COLORS: usize = 8;
 pub(super) struct ReadyStep {
     /// The first pass in it.
     pub pass: Id<Pass>,
+    /// Its passes, after the name of its chain. A debug group around them would span command
+    /// buffers, which crashes Mesa 22's Vulkan drivers.
     pub label: String,
-    /// The chain that it opens.
-    pub opens: Option<&'static str>,
-    pub closes_chain: bool,
     pub command: Command,
 }
 
@@ -65,6 +64,8 @@ pub(super) struct Draw {
     pub rect: Option<Rect>,
     /// The argument that holds its stencil reference.
     pub reference: Option<Id<Arg>>,
+    /// The blend constant, if its pipeline uses one.
+    pub blend_constant: Option<wgpu::Color>,
 }
 
 pub(super) struct Shading {
@@ -143,12 +144,11 @@ impl Replay<'_> {
             }
             Command::Raw(declared) => {
                 if let Some(Some(Callback::Record(record))) = callback(callbacks, step.pass) {
-                    encoder.push_debug_group(&step.label);
+                    encoder.insert_debug_marker(&step.label);
                     record(&mut RawPass {
                         encoder,
                         resources: self.resources(step.pass, declared),
                     });
-                    encoder.pop_debug_group();
                 }
             }
             Command::Copy((source, from), (destination, to)) => {
@@ -254,15 +254,20 @@ impl Replay<'_> {
                 pass.set_viewport(x as f32, y as f32, size[0] as f32, size[1] as f32, 0.0, 1.0);
                 pass.set_scissor_rect(x, y, size[0], size[1]);
             }
-            if is_dirty {
-                pass.set_blend_constant(wgpu::Color::TRANSPARENT);
+            if let Some(constant) =
+                draw.blend_constant.or(is_dirty.then_some(wgpu::Color::TRANSPARENT))
+            {
+                pass.set_blend_constant(constant);
             }
             match draw.reference.map(|arg| &self.recording.values[arg]) {
                 Some(&Value::Attachment { reference, .. }) => pass.set_stencil_reference(reference),
                 _ if is_dirty => pass.set_stencil_reference(0),
                 _ => {}
             }
-            is_dirty = draw.declared.is_some() || draw.rect.is_some() || draw.reference.is_some();
+            is_dirty = draw.declared.is_some()
+                || draw.rect.is_some()
+                || draw.reference.is_some()
+                || draw.blend_constant.is_some();
             if let Some(shading @ Shading { pipeline: PipelineHandle::Render(pipeline), .. }) =
                 &draw.shading
             {

@@ -1,0 +1,20 @@
+//! Tests that render. They run on the adapter that `WGPU_BACKEND` chooses, and fail without one.
+//!
+//! Most of their frames have no `#[render_graph]`, so that the renderer's own checks are what is tested.
+
+mod bindings;
+mod bug_reports;
+mod caches;
+mod errors;
+mod examples;
+mod fusion;
+mod harness;
+mod merging;
+mod passes;
+mod random_graphs;
+mod resources;
+
+#[test]
+fn finds_an_adapter() {
+    assert!(harness::gpu().device.limits().max_texture_dimension_2d >= 2048);
+}
