@@ -17,9 +17,12 @@ const MAX_PIPELINES: usize = 512;
 const MEMORY_FACTOR: u64 = 3;
 /// How many renders a plan survives unused.
 const PLAN_AGE: u64 = 600;
-/// How many renders the views and bind groups of an import survive unused, and so how often
-/// anything is checked for its age.
-const BINDING_AGE: u64 = 32;
+/// How many renders the views and bind groups of an import survive unused. They keep it alive.
+const BINDING_AGE: u64 = 16;
+/// The same while plans are being made. A window that is dragged leaves new imports behind each frame.
+const BINDING_AGE_ON_MISS: u64 = 3;
+/// How many renders pass between looks at the age of things.
+const SWEEP_INTERVAL: u64 = 8;
 
 /// The most recently used plan comes first.
 #[derive(Default)]
@@ -48,6 +51,7 @@ impl Plans {
 
     fn evict_for_room(&mut self, gpu: &mut Gpu) {
         self.0.truncate(MAX_PLANS);
+        self.forget_bindings(gpu, BINDING_AGE_ON_MISS);
         let held = |plan: &Prepared| {
             plan.allocations.iter().map(|(allocation, _)| allocation.bytes()).sum::<u64>()
         };
@@ -63,11 +67,16 @@ impl Plans {
 
     pub fn end_frame(&mut self, gpu: &mut Gpu) {
         gpu.now += 1;
-        if gpu.now.is_multiple_of(BINDING_AGE) {
+        if gpu.now.is_multiple_of(SWEEP_INTERVAL) {
             self.0.retain(|plan| plan.last_used + PLAN_AGE >= gpu.now);
-            self.0.iter_mut().for_each(|plan| plan.forget_before(gpu.now - BINDING_AGE));
-            gpu.views.forget_before(gpu.now - BINDING_AGE);
+            self.forget_bindings(gpu, BINDING_AGE);
         }
+    }
+
+    fn forget_bindings(&mut self, gpu: &mut Gpu, age: u64) {
+        let time = gpu.now.saturating_sub(age);
+        self.0.iter_mut().for_each(|plan| plan.forget_before(time));
+        gpu.views.forget_before(time);
     }
 
     pub fn held(&self, gpu: &Gpu, persistent: usize) -> crate::Held {

@@ -82,10 +82,12 @@ impl Prepared {
                 prepared.external_views.push((index, slot));
             }
         }
-        // Persistent targets of its own keep the rehearsal from resizing the real ones.
+        // With persistent targets and views of its own, the rehearsal leaves nothing behind.
+        let views = std::mem::take(&mut gpu.views);
         let rehearsal = prepared
             .bind(gpu, recording, &mut Persistents::default())
             .and_then(|_| prepared.rehearse(gpu, recording));
+        gpu.views = views;
         prepared.unbind(recording);
         prepared.forget_before(u64::MAX);
         rehearsal.map(|()| prepared)
@@ -165,6 +167,7 @@ impl Prepared {
             }
             self.bound.objects[*resource] = Some(object);
         }
+        self.user_groups.get_mut().now = gpu.now;
         let uniforms = self.uniforms.acquire(&gpu.device);
         let sources = Sources {
             bound: &self.bound,
@@ -277,7 +280,7 @@ impl Prepared {
     /// Lets go of the bind groups that were last used before `time`.
     pub(super) fn forget_before(&mut self, time: u64) {
         self.sets.iter_mut().for_each(|set| set.forget_before(time));
-        self.user_groups.get_mut().sweep();
+        self.user_groups.get_mut().forget_before(time);
     }
 
     pub(super) fn bind_groups(&self) -> usize {

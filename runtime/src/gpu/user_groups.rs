@@ -40,12 +40,16 @@ struct Cached {
     layout: wgpu::BindGroupLayout,
     entries: Vec<(u32, Owned)>,
     group: wgpu::BindGroup,
-    is_used: bool,
+    last_used: u64,
 }
 
 /// Bind groups by the hash of what they bind, so that a hit allocates nothing.
 #[derive(Default)]
-pub(crate) struct UserGroups(FxHashMap<u64, Cached>);
+pub(crate) struct UserGroups {
+    groups: FxHashMap<u64, Cached>,
+    /// The number of the frame that is being recorded.
+    pub(super) now: u64,
+}
 
 impl UserGroups {
     pub fn get(
@@ -63,12 +67,12 @@ impl UserGroups {
             identities()
                 .map(|identity| identity.map(|(binding, identity)| (binding, identity.to_owned())))
         };
-        if let Some(cached) = self.0.get_mut(&hash)
+        if let Some(cached) = self.groups.get_mut(&hash)
             && cached.layout == *layout
             && cached.entries.len() == entries.len()
             && owned().zip(&cached.entries).all(|(asked, kept)| asked.as_ref() == Some(kept))
         {
-            cached.is_used = true;
+            cached.last_used = self.now;
             return cached.group.clone();
         }
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -77,20 +81,24 @@ impl UserGroups {
             entries,
         });
         if let Some(entries) = owned().collect() {
-            self.0.insert(
+            self.groups.insert(
                 hash,
-                Cached { layout: layout.clone(), entries, group: group.clone(), is_used: true },
+                Cached {
+                    layout: layout.clone(),
+                    entries,
+                    group: group.clone(),
+                    last_used: self.now,
+                },
             );
         }
         group
     }
 
-    /// Forgets the groups that nobody has asked for since the last sweep.
-    pub(super) fn sweep(&mut self) {
-        self.0.retain(|_, cached| std::mem::take(&mut cached.is_used));
+    pub(super) fn forget_before(&mut self, time: u64) {
+        self.groups.retain(|_, cached| cached.last_used >= time);
     }
 
     pub(super) fn len(&self) -> usize {
-        self.0.len()
+        self.groups.len()
     }
 }
