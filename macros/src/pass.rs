@@ -55,7 +55,7 @@ pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
     let is_broken = findings
         .iter()
         .any(|finding| matches!(finding.lint, Lint::InvalidAttribute | Lint::InvalidShader));
-    let body = if is_broken { keep_fields_used(&pass) } else { add_to(&pass) };
+    let body = if is_broken { keep_fields_used(&pass) } else { add_to(&pass, &item.generics) };
 
     let mut generics = item.generics.clone();
     generics.params.insert(0, parse_quote!('__graph));
@@ -92,20 +92,48 @@ fn keep_fields_used(pass: &PassSyntax) -> TokenStream {
     quote!(let _ = (fields, #(&self.#fields),*);)
 }
 
-fn add_to(pass: &PassSyntax) -> TokenStream {
-    let declaration = declaration(pass);
+fn add_to(pass: &PassSyntax, generics: &syn::Generics) -> TokenStream {
+    let ty = pass_type(declaration(pass), generics);
     let values =
         pass.decl.fields.iter().zip(&pass.fields).map(|(field, syntax)| value(field, syntax));
     let finish = match pass.decl.kind {
-        PassKind::Draw | PassKind::Mesh => quote!(finish_drawn(&TYPE, self)),
-        PassKind::Raw => quote!(finish_raw(&TYPE, self)),
-        _ => quote!(finish(&TYPE)),
+        PassKind::Draw | PassKind::Mesh => quote!(finish_drawn(__tilewise_type, self)),
+        PassKind::Raw => quote!(finish_raw(__tilewise_type, self)),
+        _ => quote!(finish(__tilewise_type)),
     };
     quote! {
-        static TYPE: __tilewise::Declared = __tilewise::Declared::new(|| __tilewise::load({ #declaration }));
+        let __tilewise_type = #ty;
         #(#values)*
         fields.#finish;
     }
+}
+
+/// A reference to the analysed pass, which is made once.
+fn pass_type(declaration: TokenStream, generics: &syn::Generics) -> TokenStream {
+    let types = generics.type_params().map(|parameter| &parameter.ident);
+    let mut parameters = types.chain(generics.const_params().map(|parameter| &parameter.ident));
+    if !mentions(&declaration, "Self")
+        && !parameters.any(|name| mentions(&declaration, &name.to_string()))
+    {
+        return quote!({
+            static __TILEWISE_TYPE: __tilewise::Declared =
+                __tilewise::Declared::new(|| __tilewise::load({ #declaration }));
+            &__TILEWISE_TYPE
+        });
+    }
+    // A static cannot name the struct's parameters, and all its instances share one.
+    quote!(&{
+        static __TILEWISE_TYPES: __tilewise::Instances = __tilewise::Instances::new();
+        __TILEWISE_TYPES.of::<Self>(|| { #declaration })
+    })
+}
+
+fn mentions(tokens: &TokenStream, name: &str) -> bool {
+    tokens.clone().into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == name,
+        TokenTree::Group(group) => mentions(&group.stream(), name),
+        _ => false,
+    })
 }
 
 /// Hands one field's value to the graph.

@@ -76,7 +76,8 @@ pub mod prelude {
 /// What generated code uses. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    use std::sync::{Arc, LazyLock};
+    use std::collections::BTreeMap;
+    use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
     pub use tilewise_lint::Site;
     pub use tilewise_lint::frame::state::{ColorState, PipelineState, SamplerState};
@@ -93,6 +94,23 @@ pub mod __private {
 
     /// A pass type, which is analysed when it is first used.
     pub type Declared = LazyLock<Arc<PassType>>;
+
+    /// The instances of a generic pass, each analysed when it is first used.
+    #[derive(Default)]
+    pub struct Instances(Mutex<BTreeMap<&'static str, Arc<PassType>>>);
+
+    impl Instances {
+        /// None yet.
+        pub const fn new() -> Self {
+            Self(Mutex::new(BTreeMap::new()))
+        }
+
+        /// The instance `P`. A pass may borrow, so it has a name but no `TypeId`.
+        pub fn of<P>(&self, declare: impl FnOnce() -> PassDecl) -> Arc<PassType> {
+            let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            known.entry(std::any::type_name::<P>()).or_insert_with(|| load(declare())).clone()
+        }
+    }
 
     /// Analyses a pass.
     pub fn load(decl: PassDecl) -> Arc<PassType> {

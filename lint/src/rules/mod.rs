@@ -16,13 +16,15 @@ mod uncovered_dont_care;
 mod unfusable_block;
 mod unread_store;
 
-use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use finding::Finding;
 pub use lint::{Group, Level, Levels, Lint, Selector};
 
 use crate::cost::Cost;
-use crate::frame::{BlockKind, Frame, Lifetime, PassType};
+use crate::frame::{BlockKind, Frame, Lifetime, PassKind, PassType};
 use crate::plan::{Node, Options, Plan, Schedule, UseId, Work};
 use crate::{Id, Site};
 
@@ -60,6 +62,7 @@ pub fn check(frame: &Frame, options: &Options) -> Checked {
     for finding in &mut findings {
         inherit_level(frame, finding);
     }
+    advise_inference(frame, &mut findings);
     // A pass that is added in a loop has its say once.
     let mut seen = FxHashSet::default();
     findings.retain(|f| seen.insert((f.lint, f.site, f.use_site, f.message.clone())));
@@ -98,6 +101,26 @@ fn findings_of_types(frame: &Frame) -> Vec<Finding> {
         findings.extend(pass.ty.findings.iter().map(of_use));
     }
     findings
+}
+
+/// The cure for an op that is wasteful in one use of a pass and needed in another.
+pub(crate) const INFER_THE_OP: &str = "leave the op out, and it is inferred for each use";
+
+/// Where only some uses of a pass in this frame waste an op, writing another would break the rest.
+fn advise_inference(frame: &Frame, findings: &mut [Finding]) {
+    let is_on_op = |f: &Finding| f.lint.group() == Group::Waste && !f.is_doubtful;
+    let mut flagged = FxHashMap::<_, FxHashSet<_>>::default();
+    for finding in findings.iter().filter(|finding| is_on_op(finding)) {
+        flagged.entry((finding.lint, finding.site)).or_default().insert(finding.passes[0]);
+    }
+    for finding in findings.iter_mut().filter(|finding| is_on_op(finding)) {
+        let (ty, flagged) =
+            (&frame.passes[finding.passes[0]].ty, &flagged[&(finding.lint, finding.site)]);
+        let mut uses = frame.passes.entries().filter(|(_, pass)| Arc::ptr_eq(&pass.ty, ty));
+        if ty.decl.kind != PassKind::Raw && uses.any(|(id, _)| !flagged.contains(&id)) {
+            finding.help = Some(INFER_THE_OP.to_owned());
+        }
+    }
 }
 
 /// Where a finding's own field and pass set no level, the other passes in it may, and then the graph.

@@ -25,8 +25,9 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
             .all(|v| v.contents == Contents::Empty || v.writer.is_some_and(is_zeroed));
         let why = match node.gap(used) {
             _ if may_be_empty && is_empty => "it has no contents yet".to_owned(),
-            None => format!("`{}` overwrites every pixel", node.name()),
-            Some(_) => continue,
+            // A handle from code that was not followed may be a rectangle, which keeps the rest.
+            None if !subject.is_unknown(by) => format!("`{}` overwrites every pixel", node.name()),
+            _ => continue,
         };
         let finding = subject.at_use(
             Lint::NeedlessLoad,

@@ -46,6 +46,15 @@ impl<'a> Function<'a> {
         })
     }
 
+    /// The type and const parameters of it and of its `impl` block.
+    pub fn generic_names(&self) -> impl Iterator<Item = String> {
+        let lists = [Some(&self.signature.generics), self.owner.map(|owner| &owner.generics)];
+        lists.into_iter().flatten().flat_map(|generics| {
+            let types = generics.type_params().map(|parameter| &parameter.ident);
+            types.chain(generics.const_params().map(|c| &c.ident)).map(ToString::to_string)
+        })
+    }
+
     pub fn graph_attribute(&self) -> Option<&'a Meta> {
         find_attribute(self.attributes, &["render_graph"])
     }

@@ -28,7 +28,7 @@ use self::items::{Crate, Found, Function};
 use self::modules::{Modules, Storage, address};
 use self::paths::{GraphFinding, Verdict};
 use crate::plan::Summary;
-use crate::rules::{Finding, Level};
+use crate::rules::{Finding, INFER_THE_OP, Level};
 use crate::{Site, cost};
 
 /// How much of a crate to read.
@@ -176,8 +176,7 @@ fn settle(graphs: &[Function<'_>], verdicts: &[Verdict]) -> Vec<(Finding, Site)>
                         0,
                         (finding.site, "other uses of the pass need this op".to_owned()),
                     );
-                    finding.help =
-                        Some("leave the op out, and it is inferred for each use".to_owned());
+                    finding.help = Some(INFER_THE_OP.to_owned());
                     finding.site = use_site;
                 } else {
                     finding.labels.insert(0, (use_site, "the pass is added here".to_owned()));

@@ -1,11 +1,10 @@
-//! Calls of functions, methods and macros.
+//! Calls of functions and methods.
 
 use syn::{Expr, FnArg, Item, ItemStruct, ReceiverKind};
 
 use super::control::cfg_of;
-use super::opaque::Mentions;
-use super::value::{Symbol, Value};
-use super::{Ending, Function, Interpreter, Jump, Outcome, Variable};
+use super::value::Value;
+use super::{Function, Interpreter, Jump, Outcome, Variable};
 use crate::frame::BlockKind;
 use crate::syntax::arguments::{is_configured, last_name};
 use crate::syntax::modules::{Scope, address};
@@ -21,6 +20,7 @@ impl<'a> Interpreter<'a, '_> {
         let outer = (self.first_variable, self.block);
         self.first_variable = self.variables.len();
         self.stack.push(function);
+        let obscured = std::mem::replace(&mut self.obscured, function.generic_names().collect());
         if let Some(attribute) = function.graph_attribute() {
             let (levels, _) = read_graph_attribute(function.scope.file, attribute);
             self.open_block(BlockKind::Levels(levels), function.scope.site(attribute));
@@ -41,6 +41,7 @@ impl<'a> Interpreter<'a, '_> {
             this.eval_block(function.body)
         });
         self.stack.pop();
+        self.obscured = obscured;
         (self.first_variable, self.block) = outer;
         returned(outcome)
     }
@@ -87,7 +88,7 @@ impl<'a> Interpreter<'a, '_> {
             }
             _ => return Ok(self.opaque(expr)),
         };
-        let def = self.krate.modules.resolve(self.scope, path, Namespace::Value);
+        let def = self.resolve(&segments(path), Namespace::Value);
         let foreign = match &def {
             Def::Foreign(full) => Vec::from_iter(full.iter().map(String::as_str)),
             _ => Vec::new(),
@@ -229,7 +230,7 @@ impl<'a> Interpreter<'a, '_> {
                 let function = self.stack.last()?;
                 self.implemented(function.scope, function.owner?)
             }
-            _ => as_struct(self.krate.modules.resolve_names(self.scope, path, Namespace::Type)?),
+            _ => as_struct(self.resolve(path, Namespace::Type)),
         }
     }
 
@@ -246,6 +247,26 @@ impl<'a> Interpreter<'a, '_> {
         }
     }
 
+    /// The `impl` blocks in `home` and in the caller's module.
+    fn impls_near(
+        &self,
+        home: &'a Scope<'a>,
+    ) -> impl Iterator<Item = (&'a Scope<'a>, &'a syn::ItemImpl)> {
+        [home, self.scope.module()].into_iter().flat_map(|scope| {
+            scope.items.iter().filter_map(move |&item| match item {
+                Item::Impl(block) => Some((scope, block)),
+                _ => None,
+            })
+        })
+    }
+
+    pub fn implements_drop(&self, (home, owner): (&'a Scope<'a>, &'a ItemStruct)) -> bool {
+        self.impls_near(home).any(|(scope, block)| {
+            block.trait_.as_ref().is_some_and(|(path, ..)| last_name(path) == "Drop")
+                && self.implemented(scope, block).is_some_and(|(_, item)| std::ptr::eq(item, owner))
+        })
+    }
+
     /// The inherent method `name` of a struct, if it stands beside the struct or the caller.
     fn inherent(
         &self,
@@ -255,12 +276,7 @@ impl<'a> Interpreter<'a, '_> {
         // Each instance of a generic struct can have a method of that name.
         let has_twins =
             owner.generics.type_params().count() + owner.generics.const_params().count() > 0;
-        let blocks = [home, self.scope.module()].into_iter().flat_map(|scope| {
-            scope.items.iter().filter_map(move |&item| match item {
-                Item::Impl(block) if block.trait_.is_none() => Some((scope, block)),
-                _ => None,
-            })
-        });
+        let blocks = self.impls_near(home).filter(|(_, block)| block.trait_.is_none());
         let methods = blocks.flat_map(|(scope, block)| Function::methods(scope, block));
         let mut found = methods.filter(|method| method.signature.ident == name);
         let is_owners = |method: &Function<'a>| {
@@ -274,55 +290,6 @@ impl<'a> Interpreter<'a, '_> {
                 || method.owner.is_some_and(|block| is_configured(&block.attrs))
         };
         found.find(is_owners).filter(|method| !has_twins && !varies(method))
-    }
-
-    pub fn eval_macro(&mut self, invocation: &'a syn::Macro) -> Outcome<'a> {
-        const DIVERGING: [&str; 4] = ["panic", "unreachable", "todo", "unimplemented"];
-        // These neither return early nor keep their arguments.
-        const HARMLESS: [&str; 19] = [
-            "print",
-            "println",
-            "eprint",
-            "eprintln",
-            "format",
-            "assert",
-            "assert_eq",
-            "assert_ne",
-            "debug_assert",
-            "debug_assert_eq",
-            "debug_assert_ne",
-            "trace",
-            "debug",
-            "info",
-            "warn",
-            "error",
-            "matches",
-            "cfg",
-            "concat",
-        ];
-        let name = last_name(&invocation.path);
-        let is_harmless = HARMLESS.contains(&name.as_str());
-        if DIVERGING.contains(&name.as_str()) {
-            return Err(Jump::End(Ending::Diverges));
-        }
-        if name == "cfg" {
-            return Ok(Value::Unknown(Symbol::new((
-                "cfg",
-                invocation.tokens.to_string().replace(' ', "").as_str(),
-            ))));
-        }
-        if (is_harmless || name == "vec")
-            && let Some(arguments) = self.krate.modules.arguments_of(invocation)
-        {
-            let values = self.within(address(invocation), |this| this.eval_all(arguments))?;
-            return Ok(if is_harmless { self.unknown(invocation) } else { Value::List(values) });
-        }
-        let scope = self.scope;
-        self.pass_over(&Mentions::of_tokens(&invocation.tokens), || scope.site(&invocation.path));
-        if !is_harmless {
-            self.may_return(invocation)?;
-        }
-        Ok(self.unknown(invocation))
     }
 }
 

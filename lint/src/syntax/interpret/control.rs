@@ -53,7 +53,7 @@ impl<'a> Interpreter<'a, '_> {
             let mentions = Mentions::of(expr);
             let is_joined = self.route.joins_branches && !matches!(expr, Expr::ForLoop(_));
             if !mentions.jumps && (is_joined || !self.can_reach_graph(&mentions)) {
-                return Ok(self.opaque(expr));
+                return self.skip(expr, &mentions);
             }
         }
         let value_of = |this: &mut Self, value: &'a Option<Box<Expr>>| {
@@ -113,6 +113,15 @@ impl<'a> Interpreter<'a, '_> {
         }
     }
 
+    /// Passes over a branch or a loop that has no plain jump out of it.
+    fn skip(&mut self, expr: &'a Expr, mentions: &Mentions) -> Outcome<'a> {
+        let value = self.opaque(expr);
+        if mentions.may_return {
+            self.may_return(expr)?;
+        }
+        Ok(value)
+    }
+
     /// Allows for code at `node` that may leave a helper early. A graph function that fails
     /// renders nothing, so there it is of no account.
     pub fn may_return<T>(&mut self, node: &T) -> Outcome<'a, ()> {
@@ -125,6 +134,7 @@ impl<'a> Interpreter<'a, '_> {
     pub fn eval_block(&mut self, block: &'a syn::Block) -> Outcome<'a> {
         self.scoped(|this| {
             this.scope = this.krate.modules.block(this.scope, block, false);
+            this.obscure_names(block);
             let mut result = Value::UNIT;
             for statement in &block.stmts {
                 let cfg = match statement {
@@ -159,9 +169,9 @@ impl<'a> Interpreter<'a, '_> {
             Stmt::Expr(expr, None) => return self.eval(expr),
             Stmt::Expr(expr, Some(_)) => _ = self.eval(expr)?,
             Stmt::Macro(invocation) if invocation.semi_token.is_none() => {
-                return self.eval_macro(&invocation.mac);
+                return self.eval_macro_statement(&invocation.mac);
             }
-            Stmt::Macro(invocation) => _ = self.eval_macro(&invocation.mac)?,
+            Stmt::Macro(invocation) => _ = self.eval_macro_statement(&invocation.mac)?,
             // A local macro can use the variables before it, wherever it is invoked.
             Stmt::Item(syn::Item::Macro(definition)) => {
                 let scope = self.scope;
@@ -264,8 +274,11 @@ impl<'a> Interpreter<'a, '_> {
                 Err(self.fresh(expr))
             }
         };
-        if items.is_err() && self.route.joins_branches && !Mentions::of(expr).jumps {
-            return Ok(self.opaque(expr));
+        if items.is_err()
+            && self.route.joins_branches
+            && let mentions @ Mentions { jumps: false, .. } = Mentions::of(expr)
+        {
+            return self.skip(expr, &mentions);
         }
         // Knowing which iteration is the first keeps `if i == 0` from looking like a free choice.
         let is_enumerated =

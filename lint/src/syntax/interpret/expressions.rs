@@ -157,17 +157,7 @@ impl<'a> Interpreter<'a, '_> {
             });
         }
         let names = segments(path);
-        let is_generic = |function: &super::Function<'_>| {
-            let generics =
-                [Some(&function.signature.generics), function.owner.map(|owner| &owner.generics)];
-            generics.into_iter().flatten().flat_map(|generics| &generics.params).any(|parameter| {
-                match parameter {
-                    syn::GenericParam::Const(parameter) => parameter.ident == names[0],
-                    syn::GenericParam::Type(parameter) => parameter.ident == names[0],
-                    _ => false,
-                }
-            })
-        };
+        let is_generic = |f: &super::Function<'_>| f.generic_names().any(|name| name == names[0]);
         // What depends on a generic parameter or on `Self` is the same only within one call.
         if names[0] == "Self" || self.stack.last().is_some_and(is_generic) {
             return Ok(Value::Unknown(Symbol::new((
@@ -177,7 +167,7 @@ impl<'a> Interpreter<'a, '_> {
                 names,
             ))));
         }
-        Ok(match self.krate.modules.resolve(self.scope, path, Namespace::Value) {
+        Ok(match self.resolve(&names, Namespace::Value) {
             Def::Item(scope, Item::Const(item)) if self.stack.len() < super::calls::MAX_DEPTH => {
                 let outer = (self.first_variable, self.context, self.scope);
                 (self.first_variable, self.context, self.scope) = (self.variables.len(), 0, scope);
@@ -226,12 +216,14 @@ impl<'a> Interpreter<'a, '_> {
                 }
             }
         }
-        Ok(Value::Struct(Box::new(Struct {
+        let value = Value::Struct(Box::new(Struct {
             item: Some((scope, item)),
             pass: self.krate.pass(scope, item),
             site: self.scope.site(&literal.path),
             fields,
-        })))
+        }));
+        // Its destructor runs where no expression shows it.
+        Ok(if self.implements_drop((scope, item)) { self.lose(expr, &value) } else { value })
     }
 
     /// The field or element `name` of `base`.

@@ -8,6 +8,7 @@ mod calls;
 mod control;
 mod expressions;
 mod graph;
+mod macros;
 mod opaque;
 mod patterns;
 mod shapes;
@@ -23,6 +24,7 @@ use self::value::{Symbol, Value, hash};
 use super::field::type_name;
 use super::items::{Crate, Function};
 use super::modules::{Scope, address};
+use super::names::{Def, Namespace};
 use crate::frame::{Block, Frame, Lifetime, Pass, Resource};
 use crate::{Id, Site, Table};
 
@@ -151,6 +153,9 @@ struct Interpreter<'a, 'r> {
     variables: Vec<Variable<'a>>,
     /// Where the innermost function's variables begin.
     first_variable: usize,
+    /// Names that may not mean what the modules say: generic parameters, and what a macro in a
+    /// block around here may declare.
+    obscured: Vec<String>,
     /// Tells apart the calls and iterations that lead to the same expression.
     context: u64,
     /// The call in the graph function that is being followed.
@@ -186,6 +191,7 @@ pub(super) fn follow<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_
         scope: graph.scope,
         variables: Vec::new(),
         first_variable: 0,
+        obscured: Vec::new(),
         context: 0,
         entry: None,
         block: None,
@@ -277,11 +283,19 @@ impl<'a> Interpreter<'a, '_> {
 
     /// Runs `inside`, and forgets the variables that it declares.
     fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let (count, scope) = (self.variables.len(), self.scope);
+        let (count, obscured, scope) = (self.variables.len(), self.obscured.len(), self.scope);
         let result = inside(self);
+        self.obscured.truncate(obscured);
         self.variables.truncate(count);
         self.scope = scope;
         result
+    }
+
+    /// What `path` names here.
+    fn resolve(&self, path: &[String], namespace: Namespace) -> Def<'a> {
+        let is_obscured = path.first().is_some_and(|name| self.obscured.contains(name));
+        let def = self.krate.modules.resolve_names(self.scope, path, namespace);
+        def.filter(|def| !is_obscured || matches!(def, Def::Foreign(_))).unwrap_or(Def::Unknown)
     }
 
     /// The index of the variable that `name` means here.

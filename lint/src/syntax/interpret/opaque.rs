@@ -12,8 +12,10 @@ use crate::frame::{Lifetime, builtin};
 /// The names in a piece of code, and whether it can jump out of itself.
 #[derive(Default)]
 pub(super) struct Mentions {
-    names: Vec<String>,
+    pub names: Vec<String>,
     pub jumps: bool,
+    /// It has a `?`, or a macro that may hide a `return`.
+    pub may_return: bool,
     loop_depth: u32,
 }
 
@@ -47,11 +49,12 @@ impl Mentions {
 
 impl Visit<'_> for Mentions {
     fn visit_expr(&mut self, expr: &Expr) {
-        let (jumped, is_loop) =
-            (self.jumps, matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_)));
+        let before = (self.jumps, self.may_return);
+        let is_loop = matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_));
         match expr {
             Expr::Path(path) => self.names.extend(path.path.get_ident().map(ToString::to_string)),
             Expr::Return(_) => self.jumps = true,
+            Expr::Try(_) => self.may_return = true,
             Expr::Break(jump) => self.jump(jump.label.as_ref()),
             Expr::Continue(jump) => self.jump(jump.label.as_ref()),
             _ => {}
@@ -60,11 +63,12 @@ impl Visit<'_> for Mentions {
         visit::visit_expr(self, expr);
         self.loop_depth -= u32::from(is_loop);
         if matches!(expr, Expr::Closure(_) | Expr::Async(_)) {
-            self.jumps = jumped;
+            (self.jumps, self.may_return) = before;
         }
     }
 
     fn visit_macro(&mut self, invocation: &syn::Macro) {
+        self.may_return |= super::macros::is_unfamiliar(invocation);
         self.add_tokens(invocation.tokens.clone());
     }
 }

@@ -1,0 +1,7 @@
+@group(0) @binding(0) var src: texture_2d<f32>;
+@group(0) @binding(1) var<uniform> exposure: f32;
+
+@fragment
+fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
+    return 1.0 - exp(-exposure * textureLoad(src, vec2i(at.xy), 0));
+}
