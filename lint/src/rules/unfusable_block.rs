@@ -33,6 +33,11 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
                     PassKind::Draw | PassKind::Compute | PassKind::Raw
                 ),
             ),
+            // An `Option` field may hold no target to test against.
+            Obstacle::Gap(node, Gap::DepthTest | Gap::StencilTest) => {
+                let mut known = work.uses_of(node).filter(|&(by, _)| !subject.is_unknown(by));
+                (node, known.any(|(_, used)| used.attach().is_some_and(|a| !a.slot.is_color())))
+            }
             Obstacle::Gap(node, gap) => (node, gap != Gap::Unproven),
             Obstacle::Unsupported(node, _) => (node, false),
             Obstacle::Derivative(by) | Obstacle::Feedback(by) | Obstacle::Overdraw(by) => {
@@ -57,6 +62,10 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
             _ => None,
         };
         let (earlier, later) = (subject.name(producer), subject.name(consumer));
+        let cure = match blamed == consumer {
+            true => format!("end the block after `{earlier}`, and add `{later}` below it"),
+            false => format!("add `{earlier}` above the block, and start the block at `{later}`"),
+        };
         findings.push(
             subject
                 .at_node(
@@ -65,7 +74,7 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
                     format!("this `g.uber` block cannot be fused: {cause}"),
                 )
                 .excerpt(excerpt)
-                .help(format!("end the block at `{earlier}`, or start it at `{later}`"))
+                .help(cure)
                 .doubtful_if(!is_certain || work.nodes[blamed].is_added),
         );
     }

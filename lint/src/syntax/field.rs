@@ -172,7 +172,7 @@ fn read_argument(
     Some(())
 }
 
-fn peel(ty: &Type) -> &Type {
+pub(super) fn peel(ty: &Type) -> &Type {
     match ty {
         Type::Group(group) => peel(&group.elem),
         Type::Paren(paren) => peel(&paren.elem),

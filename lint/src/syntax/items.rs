@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syn::{Attribute, ImplItem, Item, ItemImpl, ItemStruct, Meta};
 
 use super::arguments::{is_configured, last_name};
@@ -85,6 +85,8 @@ pub(super) struct Crate<'a> {
 pub(super) struct Found<'a> {
     pub passes: Vec<(&'a Scope<'a>, &'a ItemStruct)>,
     pub graphs: Vec<Function<'a>>,
+    /// The names of the functions that may add only a part of a frame.
+    pub parts: FxHashSet<String>,
 }
 
 impl<'a> Crate<'a> {
@@ -144,6 +146,7 @@ impl<'a> Crate<'a> {
         if function.graph_attribute().is_some() {
             found.graphs.push(function);
         }
+        super::callers::add_parts(function, &mut found.parts);
         let body = self.modules.block(function.scope, function.body, function.is_configured());
         if !std::ptr::eq(body, function.scope) {
             self.walk(body, wanted, found);

@@ -4,6 +4,7 @@
 //! crate from disk, lazily along `mod` and `use`. Its failure is a missed lint, never a broken build.
 
 mod arguments;
+mod callers;
 mod field;
 mod files;
 mod interpret;
@@ -104,9 +105,11 @@ fn read_crate(root: &Path, request: Request) -> CrateReport {
     let storage = Storage::default();
     let krate = Crate::new(Modules::new(&storage));
     let (mut found, mut report) = (Found::default(), CrateReport::default());
-    let wanted =
-        [&["render_graph"][..], if request.all_passes { &pass::PASS_ATTRIBUTES } else { &[] }]
-            .concat();
+    let wanted = [
+        &["render_graph", "Graph", ".render("][..],
+        if request.all_passes { &pass::PASS_ATTRIBUTES } else { &[] },
+    ]
+    .concat();
     if let Some(root) = krate.modules.root(root) {
         krate.walk(root, &wanted, &mut found);
     }
@@ -131,7 +134,9 @@ fn read_crate(root: &Path, request: Request) -> CrateReport {
     let called: FxHashSet<_> =
         verdicts.iter().flat_map(|verdict| verdict.called.iter().copied()).collect();
     for (&graph, verdict) in found.graphs.iter().zip(&mut verdicts) {
-        if called.contains(&address(graph.body)) && !verdict.findings.is_empty() {
+        let is_part = called.contains(&address(graph.body))
+            || found.parts.contains(&graph.signature.ident.to_string());
+        if is_part && !verdict.findings.is_empty() {
             verdict.findings = check(graph, true).findings;
         }
     }

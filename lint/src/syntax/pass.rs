@@ -397,11 +397,24 @@ pub fn read_graph_attribute(file: &'static str, attribute: &Meta) -> (Levels, Ve
 
 /// The parameter of `signature` that is the graph.
 pub fn graph_parameter(signature: &syn::Signature) -> Option<&Ident> {
-    signature.inputs.iter().find_map(|input| match input {
-        syn::FnArg::Typed(typed) if field::type_name(&typed.ty)? == "Graph" => match &*typed.pat {
-            syn::Pat::Ident(binding) => Some(&binding.ident),
-            _ => None,
-        },
+    let syn::FnArg::Typed(typed) = &signature.inputs[graph_position(signature)?] else {
+        return None;
+    };
+    match &*typed.pat {
+        syn::Pat::Ident(binding) => Some(&binding.ident),
         _ => None,
-    })
+    }
+}
+
+/// Its index. Of several types named `Graph`, such as a scene's, the path tells which is ours.
+pub(super) fn graph_position(signature: &syn::Signature) -> Option<usize> {
+    let doubt = |input: &syn::FnArg| {
+        let syn::FnArg::Typed(typed) = input else { return None };
+        let syn::Type::Path(ty) = field::peel(&typed.ty) else { return None };
+        let (is_ours, is_bare) =
+            (ty.path.segments[0].ident == "tilewise", ty.path.segments.len() == 1);
+        (last_name(&ty.path) == "Graph").then_some((!is_ours, !is_bare))
+    };
+    let inputs = signature.inputs.iter().enumerate();
+    inputs.filter_map(|(index, input)| Some((doubt(input)?, index))).min().map(|(_, index)| index)
 }

@@ -55,8 +55,8 @@ fn needs_its_ops(g: &Graph<'_>, s: &Texture, given: Target) {
 fn split(g: &Graph<'_>, s: &Texture) {
     let (screen, map) = (g.output(s), g.persistent("map", COLOR.size(256, 256)));
     g.add(Paint { dst: screen });
-    g.add(Paint { dst: map });
-    g.add(Paint { dst: screen }); //~ warning split_pass at Paint
+    g.add(Fill { dst: map });
+    g.add(Overlay { dst: screen }); //~ warning split_pass at Overlay
 }
 
 #[render_graph]

@@ -8,11 +8,11 @@ use super::calls::returned;
 use super::shapes::shape_of;
 use super::value::{Struct, Symbol, Value, hash};
 use super::{Interpreter, Outcome};
-use crate::Site;
 use crate::frame::{
     Arg, Base, Block, BlockKind, Holds, Lifetime, PassType, Resource, ResourceKind, Role, Shape,
     Size, View, builtin,
 };
+use crate::{Id, Site};
 
 impl<'a> Interpreter<'a, '_> {
     pub fn open_block(&mut self, kind: BlockKind, site: Site) {
@@ -116,20 +116,13 @@ impl<'a> Interpreter<'a, '_> {
             }
             ("import_buffer", [given]) => self.external(given, buffer(None, Lifetime::Imported)),
             ("output", [texture]) => {
-                let is_first = !self.known.contains_key(&hash("output"));
+                let is_first = !self.known.contains_key(&hash("output")) && !self.route.is_nested;
                 let size = Size::of(if is_first {
                     Base::Frame
                 } else {
                     Base::Unknown(texture.identity())
                 });
-                let output = self.external(
-                    texture,
-                    target(Shape { size, ..Shape::new(None) }, Lifetime::Output),
-                );
-                if let Value::Resource(view) = output {
-                    self.known.entry(hash("output")).or_insert(view.resource);
-                }
-                output
+                self.external(texture, target(Shape { size, ..Shape::new(None) }, Lifetime::Output))
             }
             ("persistent", [key, shape]) => {
                 self.named(key, "", target(shape_of(shape), Lifetime::Persistent))
@@ -162,13 +155,10 @@ impl<'a> Interpreter<'a, '_> {
             }
             return Value::Resource(View::whole(id));
         }
-        let resources = &mut self.path.frame.resources;
-        let is_second_output =
-            resource.lifetime == Lifetime::Output && self.known.contains_key(&hash("output"));
-        let id = resources.add(resource);
-        // Two expressions may be one texture, and then the second finds what was drawn to the first.
-        if is_second_output {
-            resources[id].lifetime = Lifetime::Unknown;
+        let is_output = resource.lifetime == Lifetime::Output;
+        let id = self.path.frame.resources.add(resource);
+        if is_output {
+            self.allow_for_alias(hash("output"), id);
         }
         self.known.insert(key, id);
         Value::Resource(View::whole(id))
@@ -178,11 +168,25 @@ impl<'a> Interpreter<'a, '_> {
     fn named(&mut self, key: &Value<'a>, half: &str, mut resource: Resource) -> Value<'a> {
         match key {
             Value::Text(name) => resource.name = half.is_empty().then_some(name),
-            _ => resource.lifetime = Lifetime::Unknown,
+            // It may be any of the others.
+            _ => self.has_graph_escaped = true,
         }
-        let key = hash((self.namespace, key.identity(), half));
-        let id = *self.known.entry(key).or_insert_with(|| self.path.frame.resources.add(resource));
+        let scoped = hash((self.namespace, key.identity(), half));
+        let id =
+            *self.known.entry(scoped).or_insert_with(|| self.path.frame.resources.add(resource));
+        self.allow_for_alias(hash(("in any scope", key.identity(), half)), id);
         Value::Resource(View::whole(id))
+    }
+
+    /// Resources of one `kind` that are reached by different expressions may still be one, and
+    /// then each finds what was drawn to the other.
+    fn allow_for_alias(&mut self, kind: u64, id: Id<Resource>) {
+        let first = *self.known.entry(kind).or_insert(id);
+        if first != id {
+            for id in [first, id] {
+                self.path.frame.resources[id].lifetime = Lifetime::Unknown;
+            }
+        }
     }
 
     fn add(&mut self, pass: &Value<'a>, site: Site) {

@@ -25,6 +25,7 @@ use super::field::type_name;
 use super::items::{Crate, Function};
 use super::modules::{Scope, address};
 use super::names::{Def, Namespace};
+use super::pass::graph_position;
 use crate::frame::{Block, Frame, Lifetime, Pass, Resource};
 use crate::{Id, Site, Table};
 
@@ -201,7 +202,10 @@ pub(super) fn follow<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_
         asked: 0,
         has_graph_escaped: false,
     };
-    let arguments = graph.signature.inputs.iter().enumerate().map(parameter).collect();
+    let mut arguments: Vec<_> = graph.signature.inputs.iter().enumerate().map(parameter).collect();
+    if let Some(index) = graph_position(graph.signature) {
+        arguments[index] = Value::Graph;
+    }
     match interpreter.enter(graph, arguments) {
         Ok(result) => interpreter.escape(&result),
         Err(Jump::End(ending)) => interpreter.path.ending = ending,
@@ -233,7 +237,6 @@ fn parameter<'a>((index, input): (usize, &syn::FnArg)) -> Value<'a> {
         ),
     };
     match name.as_deref() {
-        Some("Graph") => Value::Graph,
         Some("Format" | "TextureFormat") => Value::Shape(crate::frame::Shape::new(None)),
         name => Value::Unknown(Symbol {
             is_frozen,

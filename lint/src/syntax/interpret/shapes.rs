@@ -67,15 +67,17 @@ impl<'a> Interpreter<'a, '_> {
             Value::List(arguments.to_vec()).identity(),
         ))));
         let numbers: Vec<_> = arguments.iter().map(Value::as_u32).collect();
+        // An unknown size may hide a divisor, which a new base would keep.
+        let has_known_size = !matches!(shape.size.base, Base::Unknown(_));
         match (name, arguments, numbers.as_slice()) {
             ("div", _, &[Some(divisor)]) => {
                 shape.size.divisor = shape.size.divisor.saturating_mul(divisor)
             }
             ("scale", &[Value::Float(scale)], _) => shape.size.scale *= scale as f32,
-            ("size", _, &[Some(width), Some(height)]) if matches!(receiver, Value::Shape(_)) => {
+            ("size", _, &[Some(width), Some(height)]) if has_known_size => {
                 shape.size.base = Base::Fixed([width, height])
             }
-            ("like", &[Value::Resource(view)], _) if matches!(receiver, Value::Shape(_)) => {
+            ("like", &[Value::Resource(view)], _) if has_known_size => {
                 shape.size.base = Base::Like(view)
             }
             ("div" | "scale" | "like", [_], _) | ("size", [_, _], _) => shape.size = unknown_size,
