@@ -190,7 +190,9 @@ impl Work {
         let Some(shape) = self.resources[view.resource].shape() else {
             return 0;
         };
-        let samples = shape.samples.unwrap_or(ASSUMED_SAMPLES);
+        // A shape that is unknown as a whole, as an import's is, says nothing of multisampling.
+        let is_unknown = matches!(shape.size.base, crate::frame::Base::Unknown(_));
+        let samples = shape.samples.unwrap_or(if is_unknown { 1 } else { ASSUMED_SAMPLES });
         let per_pixel = u64::from(samples) * cost::sample_bytes(shape.format, plane);
         self.extent(view).pixels().saturating_mul(per_pixel)
     }

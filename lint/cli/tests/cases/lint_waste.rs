@@ -16,7 +16,7 @@ fn careless(g: &Graph<'_>, s: &Texture) {
 }
 
 #[raster_pass(shader = "common/fill.wgsl")]
-struct Overwrite { #[color(load = Load)] dst: Target } //~ error needless_load at Load: overwrites
+struct Overwrite { #[color(load = Load)] dst: Target } //~ error needless_load at Load: 8.3 MB
 
 #[render_graph]
 fn overwrites(g: &Graph<'_>, s: &Texture) {
