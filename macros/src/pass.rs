@@ -242,6 +242,7 @@ fn field_declaration(field: &Field, syntax: &FieldSyntax) -> TokenStream {
     };
     let load = option(field.load.map(|(load, at)| op(quote!(Load), variant(load), at)));
     let store = option(field.store.map(|(store, at)| op(quote!(Store), variant(store), at)));
+    let is_optional = field.is_optional;
     let rename = option(field.rename.as_ref().map(|name| quote!(#name.into())));
     let (name, at, levels) = (&field.name, site(field.site), levels(&field.levels));
     quote! {
@@ -251,6 +252,7 @@ fn field_declaration(field: &Field, syntax: &FieldSyntax) -> TokenStream {
             site: #at,
             role: __tilewise::Role::#role,
             holds: #holds,
+            is_optional: #is_optional,
             load: #load,
             store: #store,
             levels: #levels,

@@ -136,6 +136,8 @@ pub struct Field {
     pub role: Role,
     /// The kind of handle that its type is, if that is known.
     pub holds: Option<Holds>,
+    /// Its type is spelled as an `Option`.
+    pub is_optional: bool,
     /// The load op that is written, and where.
     pub load: Option<(Load, Site)>,
     /// The store op that is written, and where.
@@ -153,6 +155,7 @@ impl Field {
             site,
             role,
             holds: None,
+            is_optional: false,
             load: None,
             store: None,
             levels: Levels::default(),

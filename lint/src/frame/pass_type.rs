@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu_types::{ColorWrites, CompareFunction, PolygonMode, PrimitiveTopology};
 
-use super::{Interface, PassDecl, PassKind, Role};
+use super::{Interface, PassDecl, PassKind, Role, Slot};
 use crate::rules::{self, Finding, Lint};
 use crate::shader::analysis::{Coverage, Draw};
 use crate::shader::reflect::Signal;
@@ -116,7 +116,8 @@ impl PassType {
     }
 
     /// Why the pass may leave some of the attachment in `field` as it was. `None` if it cannot.
-    pub fn gap(&self, field: usize) -> Option<Gap> {
+    /// `is_given` says whether a field holds a target, and not `None`.
+    pub fn gap(&self, field: usize, is_given: impl Fn(usize) -> bool) -> Option<Gap> {
         let (decl, state) = (&self.decl, &self.decl.state);
         if !matches!(decl.kind, PassKind::Fullscreen | PassKind::Mesh) {
             return Some(Gap::Unproven);
@@ -128,15 +129,19 @@ impl PassType {
         let tests_stencil = [state.stencil.front, state.stencil.back]
             .iter()
             .any(|face| face.compare != CompareFunction::Always);
-        let has_depth = self.has(|role| matches!(role, Role::Depth { .. }));
+        let attaches = |slot| {
+            (0..decl.fields.len()).any(|index| decl.slot(index) == Some(slot) && is_given(index))
+        };
         let drawn_as_analysed = |draw: Draw| self.draw() == Some(draw);
         Some(match (role, &analysis.coverage) {
             _ if let Some(span) = analysis.discard => Gap::Discard(span),
             (Role::Color(color), _) if color.blends() => Gap::Blend,
             (Role::Color(color), _) if color.write_mask != ColorWrites::ALL => Gap::Mask,
             _ if analysis.writes_sample_mask || state.alpha_to_coverage => Gap::Mask,
-            _ if has_depth && state.depth_compare != CompareFunction::Always => Gap::DepthTest,
-            _ if tests_stencil => Gap::StencilTest,
+            _ if attaches(Slot::Depth) && state.depth_compare != CompareFunction::Always => {
+                Gap::DepthTest
+            }
+            _ if attaches(Slot::Stencil) && tests_stencil => Gap::StencilTest,
             _ if decl.kind == PassKind::Mesh => Gap::Unproven,
             _ if state.partly_unknown => Gap::Unknown,
             (_, &Coverage::Partial(draw)) if drawn_as_analysed(draw) => Gap::Partial,

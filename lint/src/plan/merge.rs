@@ -203,7 +203,8 @@ impl Split {
     /// The reason as a clause, where there is something to say.
     pub fn describe(self, work: &Work) -> Option<String> {
         let named = |by: UseId| {
-            (work.nodes[by.node].name(), &work.nodes[by.node].field(work.used(by)).name)
+            let (node, used) = (&work.nodes[by.node], work.used(by));
+            (node.name(), work.resources[used.view.resource].name.unwrap_or(&node.field(used).name))
         };
         Some(match self {
             Self::First | Self::Reference => return None,

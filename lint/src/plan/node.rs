@@ -168,6 +168,11 @@ impl Node {
         self.uses.iter().filter_map(|used| Some((used, used.attach()?)))
     }
 
+    /// Whether one of its fields attaches a target at `slot`.
+    pub fn declares(&self, slot: Slot) -> bool {
+        self.attachments().any(|(_, attach)| attach.slot == slot && !attach.is_implicit)
+    }
+
     /// Whether the graph begins a render pass for it.
     pub fn is_raster(&self) -> bool {
         self.kind() != PassKind::Raw && self.attachments().next().is_some()
@@ -182,7 +187,9 @@ impl Node {
     pub fn gap(&self, used: &Use) -> Option<Gap> {
         let is_implicit = used.attach().is_none_or(|attach| attach.is_implicit);
         let confined = (is_implicit || self.rect().is_some()).then_some(Gap::Unproven);
-        confined.or_else(|| self.ty.gap(used.field))
+        confined.or_else(|| {
+            self.ty.gap(used.field, |field| self.uses.iter().any(|used| used.field == field))
+        })
     }
 
     /// Whether nothing that `used` held before can show afterwards.

@@ -74,14 +74,16 @@ fn check_pair(
     } else if !is_within(&ours, &theirs) && !is_within(&theirs, &ours) {
         return None;
     } else if let Some(step) = between.first() {
-        let names =
-            words::list(between.iter().flat_map(Step::nodes).map(|node| subject.name(node)), "and");
+        let mut names: Vec<_> =
+            between.iter().flat_map(Step::nodes).map(|node| subject.name(node)).collect();
+        names.dedup();
+        let names = words::list(names, "and");
         let help = match after_first.len() - 1 {
-            0 => format!("add {names} before `{}`", subject.name(first.first())),
+            0 => format!("move {names} up, before the first of the two"),
             all if all == between.len() => {
-                format!("add {names} after `{}`", subject.name(second.last()))
+                format!("move {names} down, after the second of the two")
             }
-            _ => format!("add {names} before or after the two"),
+            _ => format!("move {names} before or after the two"),
         };
         let help = if ours == theirs {
             help

@@ -7,8 +7,11 @@ use crate::frame::{Gap, Load, PassType};
 use crate::shader::Program;
 
 pub(super) fn check(ty: &PassType, program: &Program, findings: &mut Vec<Finding>) {
+    let is_always_given = |index: usize| !ty.decl.fields[index].is_optional;
     for (index, field) in ty.decl.fields.iter().enumerate() {
-        let (Some((Load::DontCare, site)), Some(gap)) = (field.load, ty.gap(index)) else {
+        let (Some((Load::DontCare, site)), Some(gap)) =
+            (field.load, ty.gap(index, is_always_given))
+        else {
             continue;
         };
         let excerpt = match gap {

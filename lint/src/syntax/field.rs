@@ -63,6 +63,7 @@ pub(super) fn read(reader: &mut Reader, field: &syn::Field) -> Option<(Field, Fi
     };
     let mut read = Field::new(&ident.unraw().to_string(), role, reader.site(&ident));
     read.holds = holds(&field.ty);
+    read.is_optional = type_name(&field.ty).is_some_and(|name| name == "Option");
     let mut syntax = FieldSyntax {
         ident,
         ty: field.ty.clone(),

@@ -303,6 +303,8 @@ impl<'b> Builder<'b> {
             .find(|(pass, _)| *pass == last.pass && last.kind() == PassKind::Mesh);
         let pipeline_key = PipelineKey {
             code: code.key.clone(),
+            has_depth: last.declares(Slot::Depth),
+            has_stencil: last.declares(Slot::Stencil),
             formats,
             groups: (0..groups).map(|index| layouts.remove(&index)).collect(),
             constants: code.overrides.iter().filter_map(constant).collect(),

@@ -27,6 +27,9 @@ pub(super) enum GroupLayout {
 pub(super) struct PipelineKey {
     pub code: CodeKey,
     pub formats: Formats,
+    /// Whether the pass's own fields attach depth and stencil. It leaves the other aspect alone.
+    pub has_depth: bool,
+    pub has_stencil: bool,
     pub groups: Vec<Option<GroupLayout>>,
     /// The keys of overrides, and the bits of their values.
     pub constants: Vec<(String, u64)>,
@@ -112,17 +115,16 @@ fn create(
     };
     let targets: Vec<_> = key.formats.colors.iter().map(target).collect();
     let depth_stencil = key.formats.depth_stencil.map(|format| {
-        let tests = last.0.has(|role| matches!(role, Role::Depth { .. }));
-        let writes = last.0.has(|role| *role == Role::Depth { read_only: false });
+        let writes = key.has_depth && last.0.has(|role| *role == Role::Depth { read_only: false });
         wgpu::DepthStencilState {
             format,
             depth_write_enabled: format.has_depth_aspect().then_some(writes && state.depth_write),
-            depth_compare: format.has_depth_aspect().then_some(if tests {
+            depth_compare: format.has_depth_aspect().then_some(if key.has_depth {
                 state.depth_compare
             } else {
                 wgpu::CompareFunction::Always
             }),
-            stencil: state.stencil.clone(),
+            stencil: if key.has_stencil { state.stencil.clone() } else { Default::default() },
             bias: state.depth_bias,
         }
     });
