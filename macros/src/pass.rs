@@ -55,7 +55,7 @@ pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
     let is_broken = findings
         .iter()
         .any(|finding| matches!(finding.lint, Lint::InvalidAttribute | Lint::InvalidShader));
-    let body = if is_broken { keep_fields_used(&pass) } else { add_to(&pass, &item.generics) };
+    let body = if is_broken { keep_fields_used(&pass) } else { add_to(&pass, &item) };
 
     let mut generics = item.generics.clone();
     generics.params.insert(0, parse_quote!('__graph));
@@ -67,10 +67,13 @@ pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
     let name = &item.ident;
     let (_, arguments, _) = item.generics.split_for_impl();
     if let Some(recorder) = recorder.filter(|_| !is_broken) {
+        // Left out of the bounds, a missing implementation is reported at the struct, in its own words.
+        let is_generic = item.generics.lifetimes().count() < item.generics.params.len();
+        let recorder = is_generic.then(|| quote!(#recorder +));
         generics
             .make_where_clause()
             .predicates
-            .push(parse_quote!(#name #arguments: #recorder + '__graph));
+            .push(parse_quote!(#name #arguments: #recorder '__graph));
     }
     let (parameters, _, conditions) = generics.split_for_impl();
     Ok(quote! {
@@ -92,16 +95,25 @@ fn keep_fields_used(pass: &PassSyntax) -> TokenStream {
     quote!(let _ = (fields, #(&self.#fields),*);)
 }
 
-fn add_to(pass: &PassSyntax, generics: &syn::Generics) -> TokenStream {
-    let ty = pass_type(declaration(pass), generics);
+fn add_to(pass: &PassSyntax, item: &ItemStruct) -> TokenStream {
+    let ty = pass_type(declaration(pass), &item.generics);
+    let [this, warn] = ["Self", "warn_if_drawn"].map(|name| Ident::new(name, item.ident.span()));
+    let unused_draw = (pass.decl.kind == PassKind::Fullscreen).then(|| {
+        quote! {
+            #[allow(unused_imports)]
+            use __tilewise::NotDrawn as _;
+            __tilewise::DrawProbe::<Self>(::core::marker::PhantomData).#warn();
+        }
+    });
     let values =
         pass.decl.fields.iter().zip(&pass.fields).map(|(field, syntax)| value(field, syntax));
     let finish = match pass.decl.kind {
-        PassKind::Draw | PassKind::Mesh => quote!(finish_drawn(__tilewise_type, self)),
-        PassKind::Raw => quote!(finish_raw(__tilewise_type, self)),
+        PassKind::Draw | PassKind::Mesh => quote!(finish_drawn::<#this>(__tilewise_type, self)),
+        PassKind::Raw => quote!(finish_raw::<#this>(__tilewise_type, self)),
         _ => quote!(finish(__tilewise_type)),
     };
     quote! {
+        #unused_draw
         let __tilewise_type = #ty;
         #(#values)*
         fields.#finish;
@@ -199,6 +211,7 @@ fn declaration(pass: &PassSyntax) -> TokenStream {
             shader: #shader,
             state: #state,
             fields: ::std::vec![#(#fields),*],
+            own_data: ::std::vec::Vec::new(),
             levels: #levels,
         }
     }

@@ -114,7 +114,7 @@ impl<'g, 'a> Fields<'g, 'a> {
     }
 
     /// Adds a pass that `Record` records.
-    pub fn finish_raw(self, ty: &Arc<PassType>, mut pass: impl Record + 'a) {
+    pub fn finish_raw<P: Record + 'a>(self, ty: &Arc<PassType>, mut pass: P) {
         self.finish_with(ty, Some(Callback::Record(Box::new(move |raw| pass.record(raw)))));
     }
 
@@ -134,6 +134,25 @@ impl<'g, 'a> Fields<'g, 'a> {
         })
     }
 }
+
+/// Warns about a fullscreen pass that implements [`Draw`]. The inherent method is chosen where it applies.
+pub struct DrawProbe<P>(pub std::marker::PhantomData<P>);
+
+impl<P: Draw> DrawProbe<P> {
+    /// Does nothing.
+    #[deprecated(
+        note = "this pass is fullscreen, so its `Draw` is never called; add `mesh` to its attribute, or remove the implementation"
+    )]
+    pub fn warn_if_drawn(&self) {}
+}
+
+/// What a [`DrawProbe`] falls back to.
+pub trait NotDrawn {
+    /// Does nothing.
+    fn warn_if_drawn(&self) {}
+}
+
+impl<P> NotDrawn for DrawProbe<P> {}
 
 /// The type of a `#[read]` or `#[write]` field.
 #[diagnostic::on_unimplemented(

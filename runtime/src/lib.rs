@@ -89,7 +89,7 @@ pub mod __private {
     pub use tilewise_macros::Pass;
 
     pub use crate::ClearValue;
-    pub use crate::fields::{ConstantField, Fields, ResourceField, names};
+    pub use crate::fields::{ConstantField, DrawProbe, Fields, NotDrawn, ResourceField, names};
     pub use crate::graph::set_levels;
 
     /// A pass type, which is analysed when it is first used.

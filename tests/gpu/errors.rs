@@ -62,7 +62,7 @@ fn what_the_device_refuses_names_the_pass() {
     };
     for shape in [
         Format::Rgba8Unorm.size(1 << 20, 1),
-        Format::Rgba8Unorm.samples(3),
+        Format::Rgba8Unorm.samples(16),
         Format::Rgba32Float.into(),
         Format::Rgb9e5Ufloat.into(),
     ] {
@@ -115,7 +115,7 @@ fn a_target_cannot_follow_an_output_that_is_not_there() {
 
 #[test]
 fn touching_an_undeclared_target_names_the_missing_attribute() {
-    #[raw_pass]
+    #[raw_pass(allow(unmarked_target))]
     struct Sneak {
         #[write]
         dst: Target,

@@ -33,6 +33,25 @@ fn an_unwritten_pixel_does_not_show_the_pools_last_tenant() {
 }
 
 #[test]
+fn a_write_that_promises_every_texel_needs_no_clear() {
+    #[compute_pass(wgsl = "
+        @group(0) @binding(0) var dst: texture_storage_2d<rgba8unorm, write>;
+        @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
+            textureStore(dst, id.xy, vec4f(1.0, 0.0, 0.0, 1.0));
+        }")]
+    struct Redden {
+        #[write(load = DontCare)]
+        dst: Target,
+    }
+    let rendered = exact(&gpu(), |g, screen| {
+        let red = g.target(Format::Rgba8Unorm);
+        g.add(Redden { dst: red });
+        g.add(Rotate { src: red, dst: screen });
+    });
+    assert_eq!((rendered.picture.only(), rendered.report.trips()), (GREEN, 3.0));
+}
+
+#[test]
 fn a_pass_that_partly_overwrites_what_it_reads_keeps_the_rest() {
     let gpu = gpu();
     let rendered = exact(&gpu, |g, screen| {

@@ -113,7 +113,7 @@ fn print(shader: &Shader, entry: usize, analysis: &Analysis, output: &mut Output
     };
     let effects = [
         (analysis.discard.is_some(), "can discard"),
-        (analysis.derivatives, "takes derivatives"),
+        (analysis.derivatives, "takes derivatives, if only to choose a mip"),
         (analysis.writes_depth, "writes depth"),
         (analysis.side_effects, "has side effects"),
         (analysis.textures.is_empty(), "reads no texture"),

@@ -21,6 +21,8 @@ pub struct PassDecl {
     pub state: PipelineState,
     /// The fields that carry an attribute.
     pub fields: Vec<Field>,
+    /// The other fields' names and places, where the source is at hand.
+    pub own_data: Vec<(String, Site)>,
     /// Lint levels for the whole pass.
     pub levels: Levels,
 }
@@ -35,6 +37,7 @@ impl PassDecl {
             shader: None,
             state: PipelineState::default(),
             fields: Vec::new(),
+            own_data: Vec::new(),
             levels: Levels::default(),
         }
     }

@@ -339,11 +339,21 @@ impl Pairing<'_> {
             });
         }
         for Unpaired { name, attribute, span } in self.unpaired {
-            let message =
-                format!("the shader uses `{name}`, but `{}` has no field for it", decl.name);
+            let unmarked = decl.own_data.iter().find(|(field, _)| *field == name);
+            let (problem, help) = match unmarked {
+                Some(_) => {
+                    ("its field has no attribute".to_owned(), format!("mark it `#[{attribute}]`"))
+                }
+                None => (
+                    format!("`{}` has no field for it", decl.name),
+                    format!("add a `#[{attribute}]` field named `{name}`"),
+                ),
+            };
+            let message = format!("the shader uses `{name}`, but {problem}");
             let finding = Finding::on_pass(Lint::BindingMismatch, decl, message)
+                .at(unmarked.map_or(decl.site, |&(_, site)| site))
                 .excerpt(self.program.shader.source.excerpt(span, "declared here"))
-                .help(format!("add a `#[{attribute}]` field named `{name}`"));
+                .help(help);
             self.findings.push(finding);
         }
     }

@@ -437,7 +437,12 @@ impl Obstacle {
                 format!("`{}` is not proven to read `{}` per pixel", name(by.node), field(by))
             }
             Self::ReadSize(by) => {
-                format!("`{}` reads `{}` at another size than its own", name(by.node), field(by))
+                format!(
+                    "`{}` reads `{}`, which is {} and not the size that it draws",
+                    name(by.node),
+                    field(by),
+                    work.extent(work.used(by).view)
+                )
             }
             Self::Shape => {
                 format!("`{producer}` and what follows it differ in size, or are multisampled")

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use wgpu_types::{Features, TextureFormat, TextureUsages};
 
-use super::{Access, Options, Plane, Schedule, Step, Work};
+use super::{Options, Plane, Schedule, Step, Work};
 use crate::frame::{Extent, Lifetime, PassKind, Resource, ResourceKind, Shape, View};
 use crate::{Id, Table, cost};
 
@@ -191,8 +191,8 @@ fn demands(work: &Work, steps: &[Step]) -> Table<Resource, Option<Demand>> {
             let node = &work.nodes[by.node];
             if node.kind() == PassKind::Raw {
                 let spec = TextureSpec::of(work.shape(used.view), work.extent(used.view));
-                add(used.view, spec.general_usage(used.access == Access::Write), true);
-            } else if !matches!(used.access, Access::Attach(_) | Access::Resolve(_)) {
+                add(used.view, spec.general_usage(used.writes() && !used.is_drawn_to()), true);
+            } else if !used.is_drawn_to() {
                 add(used.view, work.texture_usage(node, used), true);
             }
         }

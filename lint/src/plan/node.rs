@@ -133,6 +133,11 @@ impl Use {
         }
     }
 
+    /// Whether it is an attachment of a render pass, or receives a resolve.
+    pub fn is_drawn_to(&self) -> bool {
+        matches!(self.access, Access::Attach(_) | Access::Resolve(_))
+    }
+
     /// Whether it can change the resource.
     pub fn writes(&self) -> bool {
         match self.access {

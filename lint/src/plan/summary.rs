@@ -160,10 +160,8 @@ impl Describer<'_> {
         let touched = |writes: bool| {
             let mut names = Vec::new();
             for (_, used) in step.groups.iter().flat_map(|group| group.real_uses(work)) {
-                let is_attached =
-                    matches!(used.access, super::Access::Attach(_) | super::Access::Resolve(_));
                 let name = self.name(used.view);
-                if !is_attached && used.writes() == writes && !names.contains(&name) {
+                if !used.is_drawn_to() && used.writes() == writes && !names.contains(&name) {
                     names.push(name);
                 }
             }
@@ -201,6 +199,9 @@ impl Describer<'_> {
             {
                 "as the other aspect"
             }
+            LoadReason::Written(_) if work.nodes[attachment.first.node].is_added => {
+                "the next pass may leave some of it unwritten"
+            }
             LoadReason::Written(_) => "as written",
             LoadReason::Shows => "earlier contents can show",
             LoadReason::Empty => "no contents yet",
@@ -210,7 +211,15 @@ impl Describer<'_> {
         let store_reason = match attachment.store {
             StoreReason::Written(_) => "as written".to_owned(),
             StoreReason::Needed(Need::Reader(node)) => {
-                format!("{} reads it", work.nodes[node].name())
+                let reads = work.nodes[node]
+                    .uses
+                    .iter()
+                    .any(|used| used.view.resource == attachment.view.resource && !used.writes());
+                format!(
+                    "{} {} it",
+                    work.nodes[node].name(),
+                    if reads { "reads" } else { "builds on" }
+                )
             }
             StoreReason::Needed(Need::UnseenReader(node)) => {
                 format!("{} may read it", work.nodes[node].name())

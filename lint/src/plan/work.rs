@@ -53,6 +53,7 @@ impl Work {
                     {
                         Access::Resolve(at)
                     }
+                    (Role::Write, _) if field.load.is_some() => Access::Overwrite,
                     (Role::Write, _) => Access::Write,
                     _ => Access::Read,
                 };
@@ -138,7 +139,7 @@ impl Work {
     pub fn ranges(&self, node: &Node, used: &Use) -> (Range<u32>, Range<u32>) {
         let shape = self.shape(used.view);
         let is_storage = node.binds_as_storage(used);
-        let is_drawn_to = matches!(used.access, Access::Attach(_) | Access::Resolve(_));
+        let is_drawn_to = used.is_drawn_to();
         let one_mip = is_drawn_to
             || is_storage
             || used.view.rect.is_some()

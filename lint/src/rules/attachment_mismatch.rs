@@ -117,6 +117,12 @@ fn check_part(subject: &Subject<'_>, by: UseId) -> Result<(), Fault> {
     {
         return fault(format!("`{noun}` has no size"), "give `div` and `scale` a number above 0");
     }
+    if let Some(samples) = declared.samples.filter(|samples| ![1, 2, 4, 8, 16].contains(samples)) {
+        return fault(
+            format!("`{noun}` has {samples} samples"),
+            "write `.samples(4)`; some devices also have 2, 8 or 16",
+        );
+    }
     if !(1..=MAX_LAYERS).contains(&declared.layers) || declared.mips == 0 {
         return fault(
             format!("`{noun}` has {} mips and {} layers", declared.mips, declared.layers),
@@ -243,8 +249,8 @@ fn check_attachment(subject: &Subject<'_>, by: UseId, slot: Slot) -> Result<(), 
     };
     if let Some(format) = shape.format.filter(|&format| !has_aspect(format)) {
         let example = match slot {
-            Slot::Color(_) => "give it a colour format, such as `Rgba8Unorm`",
-            Slot::Depth => "give it a depth format, such as `Depth32Float`",
+            Slot::Color(_) => "give the field a target with a colour format, such as `Rgba8Unorm`",
+            Slot::Depth => "give the field a target with a depth format, such as `Depth32Float`",
             Slot::Stencil => "give it a format with stencil, such as `Depth24PlusStencil8`",
         };
         return fault(

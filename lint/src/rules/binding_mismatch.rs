@@ -10,7 +10,7 @@ use wgpu_types::{TextureDimension, TextureFormat, TextureViewDimension};
 use super::{Finding, Lint, Subject};
 use crate::frame::builtin::Texel;
 use crate::frame::{Holds, Lifetime, PassKind, PassType, Role};
-use crate::plan::{Access, UseId};
+use crate::plan::UseId;
 use crate::shader::Program;
 use crate::shader::reflect::{Signal, TextureType};
 
@@ -70,9 +70,7 @@ pub(super) fn check_stages(ty: &PassType, program: &Program, findings: &mut Vec<
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Vec<Finding>) {
     let work = subject.work;
-    for (by, used) in
-        work.uses().filter(|(_, used)| matches!(used.access, Access::Read | Access::Write))
-    {
+    for (by, used) in work.uses().filter(|(_, used)| !used.is_drawn_to()) {
         let node = &work.nodes[by.node];
         let is_multisampled = work.shape(used.view).samples.is_some_and(|samples| samples > 1);
         if is_multisampled && matches!(node.kind(), PassKind::Blit | PassKind::Readback) {

@@ -7,6 +7,10 @@ use crate::frame::PassKind;
 use crate::plan::Plan;
 
 pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Finding>) {
+    // After a target is mixed up with another, the passes that drew it look dead too.
+    if findings.iter().any(|finding| finding.lint == Lint::ReadBeforeWrite) {
+        return;
+    }
     let mut is_useful = subject.frame.passes.map(|_| false);
     for (id, node) in plan.work.nodes.entries() {
         // A draw with a shader that was not found may write anything.

@@ -33,7 +33,7 @@ pub(super) fn check(
             .at_node(
                 Lint::FusablePasses,
                 group.nodes[0],
-                format!("{names} read each other per pixel, and can be one pass"),
+                format!("{names} pass their results on per pixel, and can be one pass"),
             )
             .cost(subject.cost(saving))
             .help(match group.nodes.iter().any(|node| block(node).is_some()) {

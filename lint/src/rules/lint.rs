@@ -97,6 +97,8 @@ lints! {
     SplitPass = "split_pass", Structure;
     /// A pass whose results nothing uses.
     DeadPass = "dead_pass", Structure;
+    /// A `Target` field has no attribute.
+    UnmarkedTarget = "unmarked_target", Structure;
     /// A level is set for a name that is no lint.
     UnknownLint = "unknown_lint", Structure;
 }

@@ -47,7 +47,8 @@ pub(super) fn check_blocks(subject: &Subject<'_>, plan: &Plan, findings: &mut Ve
         let (pass, earlier) = (subject.name(by.node), subject.name(producer));
         let message =
             format!("this `g.uber` block cannot be fused: {}", obstacle.describe(work, producer));
-        let move_out = format!("start the block at `{pass}`, after `{earlier}`");
+        let move_out =
+            format!("keep `{earlier}` and `{pass}` in different blocks, or leave `{earlier}` out");
         let finding = subject
             .at_use(Lint::NotPerPixel, by, message)
             .label(subject.site(producer), format!("`{}` is drawn here", subject.noun(by)))

@@ -8,7 +8,9 @@ use crate::shader::Program;
 
 pub(super) fn check(ty: &PassType, program: &Program, findings: &mut Vec<Finding>) {
     let is_always_given = |index: usize| !ty.decl.fields[index].is_optional;
-    for (index, field) in ty.decl.fields.iter().enumerate() {
+    for (index, field) in
+        ty.decl.fields.iter().enumerate().filter(|&(index, _)| ty.decl.slot(index).is_some())
+    {
         let (Some((Load::DontCare, site)), Some(gap)) =
             (field.load, ty.gap(index, is_always_given))
         else {

@@ -32,9 +32,7 @@ impl Shader {
     /// The read that decides a footprint, and the expression that moved its coordinate.
     pub fn evidence(&self, reads: &TextureReads) -> Vec<Excerpt> {
         let label = match reads.footprint {
-            Footprint::Pixel if reads.same_size.is_empty() => {
-                "reads the texel under the fragment".to_owned()
-            }
+            Footprint::Pixel if reads.same_size.is_empty() => "reads its own texel".to_owned(),
             Footprint::Pixel => {
                 "reads in place only if another texture has the same size".to_owned()
             }

@@ -51,7 +51,7 @@ pub(super) fn read(reader: &mut Reader, field: &syn::Field) -> Option<(Field, Fi
         "stencil" => (Role::Stencil, &["load", "store", "reference"]),
         "resolve" => (Role::Resolve { color: 0 }, &[]),
         "read" => (Role::Read { pixel: None }, &["pixel", "name"]),
-        "write" => (Role::Write, &["name"]),
+        "write" => (Role::Write, &["name", "load"]),
         "uniform" => (Role::Uniform(uniform_type(&field.ty)), &["name"]),
         "constant" => (Role::Constant(scalar(&field.ty)), &["name"]),
         "sampler" => (
@@ -126,6 +126,11 @@ fn read_argument(
             )?;
             field.load = Some((load, reader.site(value)));
             match (load, &field.role, clear.len()) {
+                (Load::Load | Load::Clear, Role::Write, _) => reader.error(
+                    value,
+                    "`#[write]` keeps what is there, unless it says `DontCare`",
+                    "leave `load` out; `g.clear` clears",
+                ),
                 (_, _, 0) => {}
                 (Load::Clear, _, 1) | (Load::Clear, Role::Color(_), 4) => syntax.clear = clear,
                 (Load::Clear, Role::Color(_), _) => reader.error(
@@ -190,7 +195,7 @@ pub(super) fn type_name(ty: &Type) -> Option<String> {
     }
 }
 
-fn holds(ty: &Type) -> Option<Holds> {
+pub(super) fn holds(ty: &Type) -> Option<Holds> {
     match (type_name(ty)?.as_str(), peel(ty)) {
         ("Target", _) => Some(Holds::Target),
         ("Buffer", _) => Some(Holds::Buffer),

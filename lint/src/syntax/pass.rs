@@ -9,7 +9,7 @@ use super::arguments::{Reader, last_name};
 use super::field::{self, FIELD_ATTRIBUTES, FieldSyntax};
 use super::files;
 use super::settings::{self, Setting};
-use crate::frame::{PassDecl, PassKind, PassType, Role, ShaderDecl};
+use crate::frame::{Holds, PassDecl, PassKind, PassType, Role, ShaderDecl};
 use crate::rules::{Finding, Levels, Lint};
 use crate::shader::Source;
 use crate::words;
@@ -76,6 +76,7 @@ impl PassSyntax {
             pass.decl.fields.push(field);
             pass.fields.push(syntax);
         }
+        pass.note_own_data(&mut reader, fields);
         pass.link_resolves(&mut reader);
         pass.check_fields(&mut reader, name, fields);
         pass.findings = reader.findings;
@@ -148,6 +149,26 @@ impl PassSyntax {
             None => {}
         }
         color_settings
+    }
+
+    fn note_own_data(&mut self, reader: &mut Reader, fields: &syn::Fields) {
+        for field in
+            fields.iter().filter(|field| !field.attrs.iter().any(field::is_field_attribute))
+        {
+            let Some(ident) = &field.ident else { continue };
+            let (name, site) = (ident.unraw().to_string(), reader.site(ident));
+            // The type is only spelled `Target`, and could be one of the user's own.
+            if field::holds(&field.ty) == Some(Holds::Target) {
+                let message = format!(
+                    "`{name}` has no attribute, so the graph does not know that the pass uses it"
+                );
+                let finding = Finding::on_pass(Lint::UnmarkedTarget, &self.decl, message).at(site);
+                reader
+                    .findings
+                    .push(finding.help("mark it `#[color]`, `#[depth]`, `#[read]` or `#[write]`"));
+            }
+            self.decl.own_data.push((name, site));
+        }
     }
 
     fn link_resolves(&mut self, reader: &mut Reader) {

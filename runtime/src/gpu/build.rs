@@ -180,10 +180,8 @@ impl<'b> Builder<'b> {
     /// is read in place gives its old contents.
     fn declared(&mut self, id: Id<Node>) -> Vec<Reachable> {
         let (work, node) = (&self.plan.work, &self.plan.work.nodes[id]);
-        let is_reachable =
-            |access| matches!(access, Access::Read | Access::Write) || node.kind() == PassKind::Raw;
-        let mut uses: Vec<_> =
-            work.uses_of(id).filter(|(_, used)| is_reachable(used.access)).collect();
+        let is_reachable = |used: &Use| !used.is_drawn_to() || node.kind() == PassKind::Raw;
+        let mut uses: Vec<_> = work.uses_of(id).filter(|(_, used)| is_reachable(used)).collect();
         uses.sort_by_key(|(_, used)| {
             (used.access != Access::Read) != (node.kind() == PassKind::Raw)
         });
@@ -242,7 +240,7 @@ impl<'b> Builder<'b> {
                 self.views.len() - 1
             },
         );
-        self.views[slot].is_bindable |= matches!(used.access, Access::Read | Access::Write);
+        self.views[slot].is_bindable |= !used.is_drawn_to();
         slot
     }
 
