@@ -36,3 +36,9 @@ pub fn count(number: usize, noun: &str) -> String {
         _ => format!("{number} {noun}s"),
     }
 }
+
+/// `error` and each of its causes.
+pub fn causes(error: &dyn std::error::Error) -> String {
+    let causes = std::iter::successors(Some(error), |&cause| cause.source());
+    Vec::from_iter(causes.map(ToString::to_string)).join(": ")
+}

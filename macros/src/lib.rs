@@ -4,6 +4,7 @@ mod analysis;
 mod diagnostics;
 mod graph;
 mod pass;
+mod source;
 mod uniform;
 
 use proc_macro::TokenStream;

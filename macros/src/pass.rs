@@ -11,6 +11,7 @@ use tilewise_lint::syntax::{self, FieldSyntax, PassSyntax, Setting, ShaderSyntax
 
 use crate::analysis::File;
 use crate::diagnostics::Item;
+use crate::source;
 
 /// Hands the struct on to the derive.
 pub fn forward(
@@ -46,16 +47,17 @@ pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
     // As with `include_str!`, a path is relative to the file that holds the literal.
     let shader_home = match &pass.shader {
         Some(ShaderSyntax::File(path)) => File::of(path.span()).path,
-        _ => Some(Default::default()),
+        _ => Some(file.path.clone().unwrap_or_default()),
     };
-    let findings =
-        shader_home.map_or_else(|| pass.findings.clone(), |home| pass.check(&home).findings);
+    let checked = shader_home.map(|home| pass.check(&home));
+    let source = source::embed(&pass, checked.as_ref())?;
+    let findings = checked.map_or_else(|| pass.findings.clone(), |ty| ty.findings);
     let diagnostics = Item::new(&file, tokens, item.ident.span()).report(&findings);
     // With nothing sound to describe, an empty implementation keeps further errors away.
     let is_broken = findings
         .iter()
         .any(|finding| matches!(finding.lint, Lint::InvalidAttribute | Lint::InvalidShader));
-    let body = if is_broken { keep_fields_used(&pass) } else { add_to(&pass, &item) };
+    let body = if is_broken { keep_fields_used(&pass) } else { add_to(&pass, &item, &source) };
 
     let mut generics = item.generics.clone();
     generics.params.insert(0, parse_quote!('__graph));
@@ -95,8 +97,8 @@ fn keep_fields_used(pass: &PassSyntax) -> TokenStream {
     quote!(let _ = (fields, #(&self.#fields),*);)
 }
 
-fn add_to(pass: &PassSyntax, item: &ItemStruct) -> TokenStream {
-    let ty = pass_type(declaration(pass), &item.generics);
+fn add_to(pass: &PassSyntax, item: &ItemStruct, source: &TokenStream) -> TokenStream {
+    let ty = pass_type(declaration(pass, source), &item.generics);
     let [this, warn] = ["Self", "warn_if_drawn"].map(|name| Ident::new(name, item.ident.span()));
     let unused_draw = (pass.decl.kind == PassKind::Fullscreen).then(|| {
         quote! {
@@ -175,21 +177,17 @@ fn value(
 }
 
 /// Statements that end in the pass's `PassDecl`.
-fn declaration(pass: &PassSyntax) -> TokenStream {
+fn declaration(pass: &PassSyntax, source: &TokenStream) -> TokenStream {
     let decl = &pass.decl;
     let (name, kind, at, levels) =
         (&decl.name, variant(decl.kind), site(decl.site), levels(&decl.levels));
-    let shader = option(decl.shader.as_ref().zip(pass.shader.as_ref()).map(|(shader, syntax)| {
-        let text = match syntax {
-            ShaderSyntax::File(path) => quote_spanned!(path.span()=> ::core::include_str!(#path)),
-            ShaderSyntax::Inline(text) => text.to_token_stream(),
-        };
+    let shader = option(decl.shader.as_ref().map(|shader| {
         let [entry, vertex] = [&shader.entry, &shader.vertex]
             .map(|name| option(name.as_ref().map(|name| quote!(#name.into()))));
-        let (name, at, vertices) = (pass.shader_name(), site(shader.site), option(shader.vertices));
+        let (at, vertices) = (site(shader.site), option(shader.vertices));
         quote! {
             __tilewise::ShaderDecl {
-                source: ::core::option::Option::Some(__tilewise::Source::new(#name, #text)),
+                source: ::core::option::Option::Some(#source),
                 site: #at,
                 entry: #entry,
                 vertex: #vertex,

@@ -85,7 +85,7 @@ pub mod __private {
         Field, Load, PassDecl, PassKind, PassType, Role, ShaderDecl, Store,
     };
     pub use tilewise_lint::rules::{Group, Level, Levels, Lint, Selector};
-    pub use tilewise_lint::shader::Source;
+    pub use tilewise_lint::shader::{Origins, Renamed, Source};
     pub use tilewise_macros::Pass;
 
     pub use crate::ClearValue;

@@ -5,6 +5,7 @@
 mod bindings;
 mod bug_reports;
 mod caches;
+mod dialects;
 mod errors;
 mod examples;
 mod fusion;

@@ -58,7 +58,7 @@ pub struct Plan {
 
 #[derive(clap::Args)]
 pub struct Shader {
-    /// The shader
+    /// The shader: WGSL, WESL, naga_oil, GLSL or SPIR-V
     pub file: PathBuf,
     /// Show only this fragment or compute entry
     #[arg(long, value_name = "NAME")]
@@ -66,6 +66,15 @@ pub struct Shader {
     /// The vertex entry that feeds it [default: the file's own, or the built-in triangle]
     #[arg(long, value_name = "FILE:ENTRY", value_parser = parse_vertex)]
     pub vertex: Option<(PathBuf, String)>,
+    /// Set a shader def, for `@if`, `#ifdef` or GLSL's preprocessor
+    #[arg(long = "def", value_name = "NAME[=VALUE]")]
+    pub defs: Vec<String>,
+    /// Search this folder tree for the modules that the shader imports
+    #[arg(long = "include", value_name = "DIR")]
+    pub includes: Vec<PathBuf>,
+    /// Print the WGSL that the shader becomes, instead of its footprints
+    #[arg(long)]
+    pub print_wgsl: bool,
 }
 
 /// Larger than any texture that a GPU can make.

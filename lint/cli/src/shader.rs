@@ -6,7 +6,8 @@ use tilewise_lint::report::{self, json};
 use tilewise_lint::shader::analysis::{
     self, Analysis, Coverage, Footprint, TextureReads, VertexStage,
 };
-use tilewise_lint::shader::{Shader, ShaderStage, Source};
+use tilewise_lint::shader::dialect::{self, Context};
+use tilewise_lint::shader::{Shader, ShaderError, ShaderStage};
 use tilewise_lint::words;
 
 use crate::args::{self, MessageFormat};
@@ -14,7 +15,22 @@ use crate::output::Output;
 use crate::{Failure, Status};
 
 pub fn run(args: &args::Shader, output: &mut Output) -> Result<Status, Failure> {
+    if let Some(folder) = args.includes.iter().find(|folder| !folder.is_dir()) {
+        return Err(Failure::Other(format!("`{}` is not a folder", folder.display())));
+    }
+    let def = |def: &String| {
+        def.split_once('=')
+            .map_or((def.clone(), None), |(name, value)| (name.to_owned(), Some(value.to_owned())))
+    };
+    let context =
+        Context { defs: args.defs.iter().map(def).collect(), includes: args.includes.clone() };
+    let load =
+        |path: &Path| dialect::load(path, &path.to_string_lossy(), &context).map_err(failure);
     let shader = load(&args.file)?;
+    if args.print_wgsl {
+        output.result(shader.to_wgsl().map_err(failure)?.text);
+        return Ok(Status::Clean);
+    }
     let is_same_file = |other: &Path| other.canonicalize().ok() == args.file.canonicalize().ok();
     let other = args
         .vertex
@@ -31,10 +47,7 @@ pub fn run(args: &args::Shader, output: &mut Output) -> Result<Status, Failure> 
         ([], _) => VertexStage::BuiltIn,
         (&[entry], shader) => VertexStage::Fullscreen { shader, entry, vertices: None },
         (several, _) => {
-            let names = words::list(
-                several.iter().map(|&entry| &home.module.entry_points[entry].name),
-                "and",
-            );
+            let names = words::list(several.iter().map(|&entry| home.entry_name(entry)), "and");
             return Err(Failure::Other(format!(
                 "the shader has the vertex entries {names}; choose one with `--vertex FILE:ENTRY`"
             )));
@@ -60,11 +73,8 @@ pub fn run(args: &args::Shader, output: &mut Output) -> Result<Status, Failure> 
     Ok(Status::Clean)
 }
 
-fn load(path: &Path) -> Result<Shader, Failure> {
-    let text =
-        std::fs::read_to_string(path).map_err(|error| Failure::Read(path.to_owned(), error))?;
-    Shader::parse(Source::new(&path.to_string_lossy(), &text))
-        .map_err(|error| Failure::Other(format!("{error}\n{}", report::excerpts(&error.excerpts))))
+fn failure(error: ShaderError) -> Failure {
+    Failure::Other(format!("{error}\n{}", report::excerpts(&error.excerpts)).trim_end().to_owned())
 }
 
 /// The entry points of these `stages`, or the one of them that has `name`.
@@ -81,13 +91,13 @@ fn entries(
         .filter(|(_, entry)| stages.contains(&entry.stage));
     let chosen: Vec<_> = all
         .clone()
-        .filter(|(_, entry)| name.is_none_or(|name| *name == entry.name))
+        .filter(|&(index, _)| name.is_none_or(|name| name == shader.entry_name(index)))
         .map(|(index, _)| index)
         .collect();
     match name.filter(|_| chosen.is_empty()) {
         None => Ok(chosen),
         Some(name) => {
-            let names: Vec<_> = all.map(|(_, entry)| entry.name.as_str()).collect();
+            let names: Vec<_> = all.map(|(index, _)| shader.entry_name(index)).collect();
             let hint = if names.is_empty() {
                 String::new()
             } else {
@@ -103,6 +113,7 @@ fn entries(
 }
 
 fn print(shader: &Shader, entry: usize, analysis: &Analysis, output: &mut Output) {
+    let name = shader.entry_name(entry);
     let (entry, bold) =
         (&shader.module.entry_points[entry], clap::builder::styling::Style::new().bold());
     let coverage = match analysis.coverage {
@@ -120,11 +131,7 @@ fn print(shader: &Shader, entry: usize, analysis: &Analysis, output: &mut Output
     ];
     let facts = std::iter::once(coverage)
         .chain(effects.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)));
-    output.result(format_args!(
-        "{bold}{}{bold:#}: {}\n",
-        entry.name,
-        Vec::from_iter(facts).join(", ")
-    ));
+    output.result(format_args!("{bold}{}{bold:#}: {}\n", name, Vec::from_iter(facts).join(", ")));
     for reads in &analysis.textures {
         output.result(format_args!(
             "{bold}{}{bold:#}: {}",

@@ -282,7 +282,11 @@ impl Pairing<'_> {
         let module = &self.program.shader.module;
         let mut constants = Vec::new();
         for (handle, constant) in module.overrides.iter() {
-            let Some(name) = &constant.name else { continue };
+            let Some(name) =
+                constant.name.as_deref().map(|name| self.program.shader.source.original_name(name))
+            else {
+                continue;
+            };
             let span = module.overrides.get_span(handle);
             let Some(index) = self.claim(name) else {
                 let is_needed = constant.init.is_none() && self.program.reads_override(handle);

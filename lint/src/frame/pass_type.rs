@@ -8,7 +8,7 @@ use super::{Interface, PassDecl, PassKind, Role, Slot};
 use crate::rules::{self, Finding, Lint};
 use crate::shader::analysis::{Coverage, Draw};
 use crate::shader::reflect::Signal;
-use crate::shader::{Program, Shader, fuse};
+use crate::shader::{Program, Shader, ShaderError, fuse};
 
 /// Everything that is known about a pass before it is used in a frame.
 #[derive(Debug)]
@@ -48,11 +48,21 @@ pub enum Gap {
 impl PassType {
     /// Loads and analyses the shader of `decl`, and checks one against the other.
     pub fn new(decl: PassDecl) -> Self {
+        let shader =
+            decl.shader.as_ref().and_then(|shader| shader.source.clone()).map(Shader::parse);
+        Self::with_shader(decl, shader)
+    }
+
+    /// The same, with the outcome of loading the shader in some other way.
+    pub fn with_shader(decl: PassDecl, shader: Option<Result<Shader, ShaderError>>) -> Self {
         let mut findings = Vec::new();
-        let program = load(&decl).unwrap_or_else(|finding| {
-            findings.push(*finding);
-            None
-        });
+        let program = shader
+            .map(|shader| choose_entries(&decl, shader))
+            .transpose()
+            .unwrap_or_else(|finding| {
+                findings.push(*finding);
+                None
+            });
         let pair = |program| Interface::new(&decl, program, &mut findings);
         let mut ty = Self {
             interface: program.as_ref().map(pair).unwrap_or_default(),
@@ -172,16 +182,14 @@ impl Gap {
     }
 }
 
-fn load(decl: &PassDecl) -> Result<Option<Program>, Box<Finding>> {
-    let Some((shader, source)) = decl.shader.as_ref().and_then(|s| Some((s, s.source.clone()?)))
-    else {
-        return Ok(None);
-    };
+fn choose_entries(
+    decl: &PassDecl,
+    loaded: Result<Shader, ShaderError>,
+) -> Result<Program, Box<Finding>> {
+    let shader = decl.shader.clone().unwrap_or_default();
     let invalid = |message| Finding::on_pass(Lint::InvalidShader, decl, message).at(shader.site);
-    let parsed = Shader::parse(source).map_err(|error| {
-        let finding = invalid(error.message);
-        error.excerpts.into_iter().map(Some).fold(finding, Finding::excerpt)
-    })?;
-    let program = Program::new(Arc::new(parsed), shader.entries(decl.kind));
-    Ok(Some(program.map_err(|error| invalid(error.to_string()))?))
+    let loaded =
+        loaded.map_err(|error| Finding { excerpts: error.excerpts, ..invalid(error.message) })?;
+    let program = Program::new(Arc::new(loaded), shader.entries(decl.kind));
+    Ok(program.map_err(|error| invalid(error.to_string()))?)
 }

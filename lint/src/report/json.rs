@@ -134,7 +134,7 @@ pub fn texture_reads(
         )
     };
     json!({
-        "entry": shader.module.entry_points[entry].name,
+        "entry": shader.entry_name(entry),
         "texture": shader.name(reads.texture),
         "footprint": reads.footprint.name(),
         "radius": match reads.footprint {

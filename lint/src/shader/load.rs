@@ -1,12 +1,12 @@
 //! Parses and validates WGSL.
 
-use std::error::Error;
 use std::ops::Range;
 use std::sync::Arc;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use super::Variable;
+use super::{Origins, Variable};
+use crate::words;
 
 /// A shader's text, and the name that diagnostics give it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,17 +15,46 @@ pub struct Source {
     pub name: Arc<str>,
     /// The text, without a byte order mark.
     pub text: Arc<str>,
+    /// Where the text comes from, if it was generated.
+    pub origins: Option<Arc<Origins>>,
 }
 
 impl Source {
     /// Names some shader text.
     pub fn new(name: &str, text: &str) -> Self {
-        Self { name: name.into(), text: text.trim_start_matches('\u{feff}').into() }
+        Self { name: name.into(), text: text.trim_start_matches('\u{feff}').into(), origins: None }
     }
 
-    /// Points at `span`, unless naga has no place for it.
+    /// Names WGSL that was generated from the user's files.
+    pub fn composed(name: &str, text: &str, origins: Origins) -> Self {
+        Self { origins: Some(Arc::new(origins)), ..Self::new(name, text) }
+    }
+
+    /// The user's name for the declaration that the text calls `name`.
+    pub fn original_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.origins
+            .as_ref()
+            .and_then(|origins| origins.find(name))
+            .map_or(name, |renamed| &renamed.original)
+    }
+
+    fn restore_names(&self, message: &str) -> String {
+        self.origins
+            .as_ref()
+            .map_or_else(|| message.to_owned(), |origins| origins.restore_names(message))
+    }
+
+    /// Points at `span` in the user's own file, unless naga has no place for it.
     pub fn excerpt(&self, span: naga::Span, label: impl Into<String>) -> Option<Excerpt> {
-        Some(Excerpt { source: self.clone(), range: span.to_range()?, label: label.into() })
+        let range = span.to_range().filter(|range| self.text.get(range.clone()).is_some())?;
+        let label = self.restore_names(&label.into());
+        #[cfg(feature = "composed")]
+        if let Some((file, range)) =
+            self.origins.as_ref().and_then(|origins| origins.locate(&self.text, &range))
+        {
+            return Some(Excerpt { source: file.clone(), range, label });
+        }
+        Some(Excerpt { source: self.clone(), range, label })
     }
 }
 
@@ -59,6 +88,13 @@ pub struct ShaderError {
     pub excerpts: Vec<Excerpt>,
 }
 
+impl ShaderError {
+    /// An error that has no place to show.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), excerpts: Vec::new() }
+    }
+}
+
 /// A valid naga module, with the text that it came from.
 #[derive(Debug)]
 pub struct Shader {
@@ -68,13 +104,15 @@ pub struct Shader {
     pub module: naga::Module,
     /// What validation learned.
     pub info: ModuleInfo,
+    /// The text is not WGSL.
+    pub is_foreign: bool,
 }
 
 impl Shader {
     /// Parses WGSL. Every capability is allowed: only the renderer knows the device.
     pub fn parse(source: Source) -> Result<Self, ShaderError> {
         let module = naga::front::wgsl::parse_str(&source.text).map_err(|error| ShaderError {
-            message: error.message().to_owned(),
+            message: source.restore_names(error.message()),
             excerpts: error
                 .labels()
                 .filter_map(|(span, label)| source.excerpt(span, label))
@@ -86,26 +124,29 @@ impl Shader {
     /// Validates a module whose spans point into `source`.
     pub fn validate(source: Source, module: naga::Module) -> Result<Self, ShaderError> {
         match Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module) {
-            Ok(info) => Ok(Self { source, module, info }),
+            Ok(info) => Ok(Self { source, module, info, is_foreign: false }),
             Err(error) => {
-                let outer: &dyn Error = error.as_inner();
-                let causes = std::iter::successors(Some(outer), |&cause| cause.source());
                 let mut excerpts: Vec<_> = error
                     .spans()
                     .filter_map(|(span, label)| source.excerpt(*span, label))
                     .collect();
                 excerpts.sort_by_key(|excerpt| excerpt.range.len());
                 Err(ShaderError {
-                    message: causes.map(|c| c.to_string()).collect::<Vec<_>>().join(": "),
+                    message: source.restore_names(&words::causes(error.as_inner())),
                     excerpts,
                 })
             }
         }
     }
 
-    /// The name of a module-scope variable.
+    /// The user's name for a module-scope variable.
     pub fn name(&self, variable: Variable) -> &str {
-        let name = &self.module.global_variables[variable].name;
-        name.as_deref().unwrap_or("_")
+        self.source
+            .original_name(self.module.global_variables[variable].name.as_deref().unwrap_or("_"))
+    }
+
+    /// The user's name for the entry point at `index`.
+    pub fn entry_name(&self, index: usize) -> &str {
+        self.source.original_name(&self.module.entry_points[index].name)
     }
 }

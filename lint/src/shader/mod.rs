@@ -1,13 +1,17 @@
 //! Shaders: loading, reflection, footprint analysis and fusion, all on naga IR.
 
 pub mod analysis;
+pub mod dialect;
 mod evidence;
 pub mod fuse;
 mod load;
+mod origins;
 mod program;
 pub mod reflect;
+mod tokens;
 
 pub use load::{Excerpt, Shader, ShaderError, Source};
+pub use origins::{Origins, Renamed};
 pub use program::{Entries, FULLSCREEN_WGSL, Form, Program, ProgramError};
 
 pub use naga::ShaderStage;

@@ -116,7 +116,8 @@ fn find_entry(
     };
     let entries = shader.module.entry_points.iter().enumerate();
     let candidates: Vec<_> = entries.filter(|(_, entry)| entry.stage == stage).collect();
-    let names = || words::list(candidates.iter().map(|(_, entry)| &entry.name), "and");
+    let names =
+        || words::list(candidates.iter().map(|&(index, _)| shader.entry_name(index)), "and");
     match (name, candidates.as_slice()) {
         (None, []) => Ok(None),
         (None, [(index, _)]) => Ok(Some(*index)),
@@ -125,12 +126,14 @@ fn find_entry(
             names()
         ))),
         (Some(_), []) => Err(ProgramError(format!("the shader has no `{attribute}` entry"))),
-        (Some(name), _) => match candidates.iter().find(|(_, entry)| entry.name == name) {
-            Some((index, _)) => Ok(Some(*index)),
-            None => Err(ProgramError(format!(
-                "the shader has no `{attribute}` entry named `{name}`; it has {}",
-                names()
-            ))),
-        },
+        (Some(name), _) => {
+            match candidates.iter().find(|&&(index, _)| shader.entry_name(index) == name) {
+                Some((index, _)) => Ok(Some(*index)),
+                None => Err(ProgramError(format!(
+                    "the shader has no `{attribute}` entry named `{name}`; it has {}",
+                    names()
+                ))),
+            }
+        }
     }
 }

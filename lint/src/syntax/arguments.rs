@@ -194,6 +194,24 @@ impl Reader {
         None
     }
 
+    /// The names in `defs(NAME, COUNT = 8)`, with their values.
+    pub fn defs(&mut self, argument: &Meta) -> Vec<(String, Option<String>)> {
+        if !matches!(argument, Meta::List(_)) {
+            self.error(
+                argument,
+                "`defs` takes a list",
+                "write, for example, `defs(DITHER, TAPS = 8)`",
+            );
+            return Vec::new();
+        }
+        let value = |def: &Meta| {
+            Some(
+                def.require_name_value().ok()?.value.to_token_stream().to_string().replace(' ', ""),
+            )
+        };
+        self.list(argument).iter().map(|def| (last_name(def.path()), value(def))).collect()
+    }
+
     /// The option among `options` that `value` names.
     pub fn choice<T: Copy>(
         &mut self,

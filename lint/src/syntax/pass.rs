@@ -11,7 +11,8 @@ use super::files;
 use super::settings::{self, Setting};
 use crate::frame::{Holds, PassDecl, PassKind, PassType, Role, ShaderDecl};
 use crate::rules::{Finding, Levels, Lint};
-use crate::shader::Source;
+use crate::shader::dialect::{self, Context, Dialect};
+use crate::shader::{Shader, ShaderError, Source};
 use crate::words;
 
 /// The attributes that declare a pass.
@@ -23,6 +24,8 @@ pub struct PassSyntax {
     pub decl: PassDecl,
     /// Its shader.
     pub shader: Option<ShaderSyntax>,
+    /// Its shader defs, with their values.
+    defs: Vec<(String, Option<String>)>,
     /// Its pipeline options.
     pub settings: Vec<Setting>,
     /// One for each of `decl`'s fields.
@@ -51,6 +54,7 @@ impl PassSyntax {
         let mut pass = Self {
             decl: PassDecl::new(&name.unraw().to_string(), kind, reader.site(name)),
             shader: None,
+            defs: Vec::new(),
             settings: Vec::new(),
             fields: Vec::new(),
             findings: Vec::new(),
@@ -92,9 +96,9 @@ impl PassSyntax {
     ) -> Vec<Setting> {
         let known = match self.decl.kind {
             PassKind::Raw => Vec::new(),
-            PassKind::Compute => vec!["shader", "wgsl", "entry"],
+            PassKind::Compute => vec!["shader", "wgsl", "entry", "defs"],
             _ => [
-                &["shader", "wgsl", "mesh", "entry", "vertex", "vertices"][..],
+                &["shader", "wgsl", "mesh", "entry", "vertex", "vertices", "defs"][..],
                 &settings::COLOR,
                 &settings::PIPELINE,
             ]
@@ -116,6 +120,7 @@ impl PassSyntax {
                 "entry" => shader.entry = reader.string(argument).map(|text| text.value()),
                 "vertex" => shader.vertex = reader.string(argument).map(|text| text.value()),
                 "vertices" => shader.vertices = reader.number(argument),
+                "defs" => self.defs = reader.defs(argument),
                 "mesh" => {
                     reader.flag(argument);
                     is_mesh = true;
@@ -336,35 +341,38 @@ impl PassSyntax {
     /// Loads the shader, relative to the Rust file at `path`, and checks the pass against it.
     /// The findings about its attributes come first among the type's.
     pub fn check(&self, path: &Path) -> PassType {
-        let (mut decl, mut findings) = (self.decl.clone(), self.findings.clone());
-        if let (Some(shader), Some(syntax)) = (&mut decl.shader, &self.shader)
-            && findings.iter().all(|finding| finding.lint != Lint::InvalidAttribute)
-        {
-            match syntax {
-                ShaderSyntax::Inline(text) => {
-                    shader.source = Some(Source::new(&self.shader_name(), &text.value()))
-                }
-                ShaderSyntax::File(name) => {
-                    let path = path.with_file_name("").join(name.value());
-                    match std::fs::read_to_string(&path) {
-                        Ok(text) => {
-                            shader.source = Some(Source::new(files::file_name(&path), &text))
-                        }
-                        Err(error) => findings.push(
-                            Finding::new(
-                                Lint::InvalidShader,
-                                shader.site,
-                                format!("cannot read `{}`: {error}", path.display()),
-                            )
-                            .help("the path is relative to this Rust file, as with `include_str!`"),
-                        ),
-                    }
-                }
-            }
-        }
-        let mut ty = PassType::new(decl);
-        ty.findings.splice(..0, findings);
+        let is_sound = self.findings.iter().all(|finding| finding.lint != Lint::InvalidAttribute);
+        let shader =
+            self.shader.as_ref().filter(|_| is_sound).map(|shader| self.load(shader, path));
+        let mut ty = PassType::with_shader(self.decl.clone(), shader);
+        ty.findings.splice(..0, self.findings.clone());
         ty
+    }
+
+    fn load(&self, shader: &ShaderSyntax, home: &Path) -> Result<Shader, ShaderError> {
+        let context = Context { defs: self.defs.clone(), includes: Vec::new() };
+        let (path, inline) = match shader {
+            ShaderSyntax::Inline(text) => (home.with_extension("wgsl"), Some(text.value())),
+            ShaderSyntax::File(name) => (home.with_file_name("").join(name.value()), None),
+        };
+        // The command line can read it, but must agree with the compiler.
+        if inline
+            .clone()
+            .or_else(|| std::fs::read_to_string(&path).ok())
+            .is_some_and(|text| Dialect::of(&path, &text) == Dialect::NagaOil)
+        {
+            return Err(ShaderError::new(dialect::NOT_IN_PASSES));
+        }
+        match inline {
+            Some(text) => {
+                dialect::load_source(&path, Source::new(&self.shader_name(), &text), &context)
+            }
+            None if !path.is_file() => Err(ShaderError::new(format!(
+                "there is no file `{}`; the path is relative to this Rust file, as with `include_str!`",
+                path.display()
+            ))),
+            None => dialect::load(&path, files::file_name(&path), &context),
+        }
     }
 
     /// What messages call the shader, where its path on disk is not known.

@@ -3,6 +3,7 @@
 
 mod annotations;
 mod commands;
+mod dialects;
 mod findings;
 mod package;
 mod reported;

@@ -118,9 +118,7 @@ impl FuseError {
     }
 
     fn invalid(error: &dyn Error) -> Self {
-        let causes = std::iter::successors(Some(error), |&cause| cause.source());
-        let causes: Vec<_> = causes.map(ToString::to_string).collect();
-        Self(format!("the fused shader is invalid: {}", causes.join(": ")))
+        Self(format!("the fused shader is invalid: {}", crate::words::causes(error)))
     }
 }
 

@@ -95,7 +95,7 @@ impl<'a> Trimmed<'a> {
                 let ports = Port::all(module, name, argument.ty, binding).into_iter();
                 let needed = ports.filter(|port| parts.overlaps(port.part()));
                 let fed = needed.map(|port| Ok((port, feed(&port, screen)?)));
-                arguments.push(fed.collect::<Result<_, _>>()?);
+                arguments.push(fed.collect::<Result<_, Obstacle>>()?);
             }
         }
         Ok(Self { index, name: stage.name, screen, live, arguments, outputs })

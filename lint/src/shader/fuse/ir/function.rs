@@ -155,7 +155,7 @@ impl Copier<'_, '_> {
                     let body = self.block(&case.body)?;
                     Ok(SwitchCase { body, ..*case })
                 });
-                S::Switch { selector, cases: cases.collect::<Result<_, _>>()? }
+                S::Switch { selector, cases: cases.collect::<Result<_, Obstacle>>()? }
             }
             S::Loop { ref body, ref continuing, break_if } => {
                 S::Loop { body: self.block(body)?, continuing: self.block(continuing)?, break_if }

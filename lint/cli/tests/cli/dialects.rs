@@ -1,0 +1,76 @@
+//! `cargo tilewise shader` reads each dialect, and speaks of the user's own files and names.
+
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+fn run(arguments: &str) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_cargo-tilewise"))
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/shaders"))
+        .args(["shader", "--message-format=json"])
+        .args(arguments.split(' '))
+        .output()
+        .unwrap()
+}
+
+/// The one texture that the shader reads, with its footprint and the places that decide it.
+#[track_caller]
+fn footprint(arguments: &str) -> String {
+    let output = run(arguments);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let line: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let place = |key| Some(format!(" {}:{}", line[key]["file"].as_str()?, line[key]["line"]));
+    let places = String::from_iter(["read", "moved_by"].into_iter().filter_map(place));
+    format!(
+        "{} {}: {}{places}",
+        text(&line["entry"]),
+        text(&line["texture"]),
+        text(&line["footprint"])
+    )
+}
+
+#[track_caller]
+fn assert_fails(arguments: &str, words: &[&str]) {
+    let output = run(arguments);
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(2), "{message}");
+    assert!(words.iter().all(|word| message.contains(word)), "{message}");
+    assert!(!message.contains("_from") && !message.contains("X_naga_oil"), "{message}");
+}
+
+#[test]
+fn wesl_imports_and_conditions() {
+    assert_eq!(
+        footprint("game/post/soften.wesl --include ."),
+        "soften scene: pixel game/taps.wesl:2"
+    );
+    assert_eq!(
+        footprint("game/post/soften.wesl --include . --def WIDE --def REACH=2"),
+        "soften scene: neighborhood game/taps.wesl:2 game/post/soften.wesl:14"
+    );
+    assert_fails("game/post/soften.wesl", &["engine::color", "--include"]);
+    assert_fails("game/post/broken.wesl --include .", &["`strength`", "broken.wesl:5:17"]);
+}
+
+#[test]
+fn naga_oil_imports_and_conditions() {
+    assert_eq!(
+        footprint("oil/fog.wgsl --include . --entry fog2"),
+        "fog2 depth0: pixel engine-1.2/src/view.wgsl:7"
+    );
+    assert_eq!(
+        footprint("oil/fog.wgsl --include . --def SHIFTED --def SHIFT=3"),
+        "fog2 depth0: neighborhood engine-1.2/src/view.wgsl:7 oil/fog.wgsl:10"
+    );
+    assert_fails("oil/fog.wgsl --include . --def SHIFTED", &["`SHIFT`", "--def"]);
+}
+
+#[test]
+fn glsl_and_spirv() {
+    assert_eq!(footprint("tint.frag"), "main layer0: pixel tint.frag:14");
+    assert!(
+        footprint("tint.frag --def SHIFTED").starts_with("main layer0: neighborhood tint.frag:12")
+    );
+    assert!(footprint("tint.spv").starts_with("main layer0: pixel tint.spv (as WGSL):"));
+}
