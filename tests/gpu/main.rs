@@ -10,6 +10,7 @@ mod examples;
 mod fusion;
 mod harness;
 mod merging;
+mod oracle;
 mod passes;
 mod random_graphs;
 mod resources;

@@ -4,6 +4,7 @@ use super::state::{ColorState, PipelineState, SamplerState};
 use super::{Holds, Scalar, UniformType};
 use crate::Site;
 use crate::rules::Levels;
+use crate::shader::analysis::Primitives;
 use crate::shader::{Entries, Form, Source};
 
 /// A pass as it is declared.
@@ -109,11 +110,12 @@ pub struct ShaderDecl {
 }
 
 impl ShaderDecl {
-    pub(super) fn entries(&self, kind: PassKind) -> Entries<'_> {
+    pub(super) fn entries(&self, kind: PassKind, primitives: Primitives) -> Entries<'_> {
         Entries {
             entry: self.entry.as_deref(),
             vertex: self.vertex.as_deref(),
             vertices: self.vertices,
+            primitives,
             form: match kind {
                 PassKind::Mesh => Form::Mesh,
                 PassKind::Compute => Form::Compute,

@@ -6,7 +6,7 @@ use wgpu_types::{ColorWrites, CompareFunction, PolygonMode, PrimitiveTopology};
 
 use super::{Interface, PassDecl, PassKind, Role};
 use crate::rules::{self, Finding, Lint};
-use crate::shader::analysis::{Coverage, Draw};
+use crate::shader::analysis::{Coverage, Draw, Primitives};
 use crate::shader::reflect::Signal;
 use crate::shader::{Program, Shader, fuse};
 
@@ -130,8 +130,9 @@ impl PassType {
             .any(|face| face.compare != CompareFunction::Always);
         let has_depth = self.has(|role| matches!(role, Role::Depth { .. }));
         let drawn_as_analysed = |draw: Draw| self.draw() == Some(draw);
+        let discard = analysis.discard.filter(|_| !analysis.discard_is_assumed);
         Some(match (role, &analysis.coverage) {
-            _ if let Some(span) = analysis.discard => Gap::Discard(span),
+            _ if let Some(span) = discard => Gap::Discard(span),
             (Role::Color(color), _) if color.blends() => Gap::Blend,
             (Role::Color(color), _) if color.write_mask != ColorWrites::ALL => Gap::Mask,
             _ if analysis.writes_sample_mask || state.alpha_to_coverage => Gap::Mask,
@@ -140,6 +141,7 @@ impl PassType {
             _ if decl.kind == PassKind::Mesh => Gap::Unproven,
             _ if state.partly_unknown => Gap::Unknown,
             (_, &Coverage::Partial(draw)) if drawn_as_analysed(draw) => Gap::Partial,
+            _ if analysis.discard_is_assumed => Gap::Unproven,
             _ if state.cull.is_some() || state.polygon_mode != PolygonMode::Fill => Gap::Unproven,
             (Role::Depth { read_only }, _) if *read_only || !state.depth_write => Gap::Unproven,
             (Role::Color(_) | Role::Depth { .. }, Coverage::Full(screen))
@@ -177,6 +179,7 @@ fn load(decl: &PassDecl) -> Result<Option<Program>, Box<Finding>> {
         let finding = invalid(error.message);
         error.excerpts.into_iter().map(Some).fold(finding, Finding::excerpt)
     })?;
-    let program = Program::new(Arc::new(parsed), shader.entries(decl.kind));
+    let primitives = Primitives::of(decl.state.topology, decl.state.polygon_mode);
+    let program = Program::new(Arc::new(parsed), shader.entries(decl.kind, primitives));
     Ok(Some(program.map_err(|error| invalid(error.to_string()))?))
 }

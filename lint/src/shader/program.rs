@@ -5,7 +5,7 @@ use std::sync::Arc;
 use naga::ShaderStage;
 
 use super::Shader;
-use super::analysis::{self, Analysis, VertexStage};
+use super::analysis::{self, Analysis, Primitives, VertexStage};
 use crate::words;
 
 /// The vertex stage of a fullscreen pass whose file has none.
@@ -31,6 +31,8 @@ pub struct Entries<'a> {
     pub vertex: Option<&'a str>,
     /// How many vertices a fullscreen pass draws.
     pub vertices: Option<u32>,
+    /// What the vertices make.
+    pub primitives: Primitives,
     /// What runs them.
     pub form: Form,
 }
@@ -94,7 +96,8 @@ impl Program {
                 VertexStage::Fullscreen { shader: &shader, entry, vertices: entries.vertices }
             }
         };
-        let analysis = analysis::analyze(&shader, fragment.or(compute), stage);
+        let analysis =
+            analysis::analyze_as(&shader, fragment.or(compute), stage, entries.primitives);
         Ok(Self { shader, fragment, vertex, compute, analysis })
     }
 

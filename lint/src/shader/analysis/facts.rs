@@ -14,6 +14,8 @@ pub struct Analysis {
     pub coverage: Coverage,
     /// A `discard` that may be reached.
     pub discard: Option<Span>,
+    /// That `discard` is only mentioned in code too large to follow, so constants may rule it out.
+    pub discard_is_assumed: bool,
     /// The fragment stage outputs `frag_depth`.
     pub writes_depth: bool,
     /// The fragment stage outputs `sample_mask`.

@@ -23,6 +23,8 @@ pub struct Findings {
     shared: Option<Texels>,
     /// The first `discard` that may be reached.
     pub discard: Option<Span>,
+    /// The first `discard` in code that was not followed.
+    pub assumed_discard: Option<Span>,
     /// A derivative is taken.
     pub derivatives: bool,
     /// A storage buffer or texture is written.
@@ -141,7 +143,7 @@ impl Findings {
                             seen[function.index()] = true;
                             functions.push(&module.functions[*function]);
                         }
-                        Statement::Kill => _ = self.discard.get_or_insert(span),
+                        Statement::Kill => _ = self.assumed_discard.get_or_insert(span),
                         Statement::ImageStore { .. } | Statement::ImageAtomic { .. } => {
                             self.side_effects = true;
                         }

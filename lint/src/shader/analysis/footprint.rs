@@ -143,7 +143,7 @@ impl Read<'_> {
 
     fn judge_axis(&self, axis: Axis, slot: usize) -> Verdict {
         let coordinate = self.coordinate.component(axis as usize);
-        if coordinate.number.is_unknown() {
+        if coordinate.number.is_unknown() || coordinate.number.is_per_workgroup() {
             return Verdict {
                 disproved: self.access == Access::Gather,
                 ..Verdict::unproven(coordinate.moved_by)

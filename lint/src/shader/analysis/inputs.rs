@@ -1,8 +1,11 @@
 //! An entry point's interface, and the values that a fragment or compute stage starts with.
 
-use naga::{Binding, BuiltIn, Function, Handle, Interpolation, Module, Sampling, Type, TypeInner};
+use naga::{
+    Binding, BuiltIn, EntryPoint, Function, Handle, Interpolation, Module, Sampling, Type,
+    TypeInner,
+};
 
-use super::domain::{Axis, Interval, Number, Scalar, Texels, Value};
+use super::domain::{Axis, Factor, Interval, Monomial, Number, Scalar, Texels, Value};
 use super::vertex::Varyings;
 
 /// Where in its pixel a fragment is shaded, along either axis.
@@ -56,22 +59,42 @@ pub struct Inputs<'a> {
     place: Interval,
     /// The texels that the vertex stage's outputs depend on.
     upstream: Texels,
+    /// A workgroup's width and height, unless an override sets them.
+    workgroup: [Option<u32>; 2],
 }
 
 impl<'a> Inputs<'a> {
-    /// The inputs of `function`, behind a vertex stage that `upstream` can affect.
+    /// The inputs of `entry`, behind a vertex stage that `upstream` can affect.
     pub fn new(
         module: &Module,
-        function: &Function,
+        entry: &EntryPoint,
         varyings: &'a Varyings,
         upstream: Texels,
     ) -> Self {
         // One such input moves the position, and lets a GPU move every other input, to the sample.
-        let per_sample = arguments(module, function).any(|port| match *port.binding {
+        let per_sample = arguments(module, &entry.function).any(|port| match *port.binding {
             Binding::BuiltIn(built_in) => built_in == BuiltIn::SampleIndex,
             Binding::Location { sampling, .. } => sampling == Some(Sampling::Sample),
         });
-        Self { varyings, place: if per_sample { ANY_SAMPLE } else { CENTRE }, upstream }
+        let overrides = entry.workgroup_size_overrides.unwrap_or_default();
+        let workgroup =
+            [0, 1].map(|axis| overrides[axis].is_none().then_some(entry.workgroup_size[axis]));
+        Self { varyings, place: if per_sample { ANY_SAMPLE } else { CENTRE }, upstream, workgroup }
+    }
+
+    /// The workgroup's index, and the invocation's within it, such that they add up to the pixel.
+    fn in_workgroup(&self, index: usize) -> [Number; 2] {
+        let (Some(&axis), Some(&Some(len))) = (Axis::BOTH.get(index), self.workgroup.get(index))
+        else {
+            return [Number::UNKNOWN; 2];
+        };
+        let pixel = Number::pixel(axis, Interval::ZERO);
+        let group = match len {
+            1 => pixel.clone(),
+            _ => Number::symbol(Monomial::of(Factor::Workgroup(axis))),
+        };
+        let local = &pixel - &(&group * &Number::exact(len.into()));
+        [group, local]
     }
 
     /// The value of one input.
@@ -85,6 +108,12 @@ impl<'a> Inputs<'a> {
         let value = match *binding {
             Binding::BuiltIn(BuiltIn::Position { .. }) => at(self.place, 4),
             Binding::BuiltIn(BuiltIn::GlobalInvocationId) => at(Interval::ZERO, 3),
+            Binding::BuiltIn(id @ (BuiltIn::WorkGroupId | BuiltIn::LocalInvocationId)) => {
+                Value::vector((0..3).map(|index| {
+                    let [group, local] = self.in_workgroup(index);
+                    Scalar::new(if id == BuiltIn::WorkGroupId { group } else { local })
+                }))
+            }
             Binding::BuiltIn(_) => Value::UNKNOWN,
             Binding::Location { location, interpolation, sampling, .. } => {
                 let place = match sampling {

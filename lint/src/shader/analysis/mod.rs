@@ -20,6 +20,7 @@ mod vertex;
 pub use facts::{Analysis, Coverage, Draw, Footprint, Plane, Screen, TextureReads, Varying};
 
 use naga::{BuiltIn, ShaderStage};
+use wgpu_types::{PolygonMode, PrimitiveTopology};
 
 use self::findings::Findings;
 use self::inputs::Inputs;
@@ -50,19 +51,50 @@ pub enum VertexStage<'a> {
     },
 }
 
+/// What the rasteriser makes of the vertices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Primitives {
+    /// Filled triangles, whose varyings are interpolated at the pixel.
+    #[default]
+    Triangles,
+    /// Points or lines, whose varyings are those of a place beside the pixel's centre.
+    PointsOrLines,
+}
+
+impl Primitives {
+    /// What a pipeline with this state draws.
+    pub fn of(topology: PrimitiveTopology, polygon_mode: PolygonMode) -> Self {
+        use PrimitiveTopology::{TriangleList, TriangleStrip};
+        match (topology, polygon_mode) {
+            (TriangleList | TriangleStrip, PolygonMode::Fill) => Self::Triangles,
+            _ => Self::PointsOrLines,
+        }
+    }
+}
+
 /// Analyses the entry point of `shader` at index `entry`, if any, together with its vertex stage.
 ///
 /// A compute entry has no vertex stage: `vertex` is ignored, and the coverage is unknown.
 pub fn analyze(shader: &Shader, entry: Option<usize>, vertex: VertexStage<'_>) -> Analysis {
+    analyze_as(shader, entry, vertex, Primitives::Triangles)
+}
+
+/// Like [`analyze`], for a draw that need not be of triangles.
+pub fn analyze_as(
+    shader: &Shader,
+    entry: Option<usize>,
+    vertex: VertexStage<'_>,
+    primitives: Primitives,
+) -> Analysis {
     let module = &shader.module;
     let entry_point = entry.map(|entry| &module.entry_points[entry]);
     let mut findings = Findings::default();
     let drawn = match entry_point {
         Some(entry_point) if entry_point.stage != ShaderStage::Fragment => Drawn::unknown(None),
-        _ => Drawn::by(vertex, shader, &mut findings),
+        _ => Drawn::by(vertex, shader, &mut findings).made_into(primitives),
     };
     if let (Some(entry), Some(entry_point)) = (entry, entry_point) {
-        let inputs = Inputs::new(module, &entry_point.function, &drawn.varyings, findings.used);
+        let inputs = Inputs::new(module, entry_point, &drawn.varyings, findings.used);
         Interpreter::new(shader, entry, Mode::Shared, &mut findings)
             .run(&|binding, ty| inputs.value(binding, ty));
     }
@@ -73,7 +105,8 @@ pub fn analyze(shader: &Shader, entry: Option<usize>, vertex: VertexStage<'_>) -
     Analysis {
         textures: findings.textures(),
         coverage: drawn.coverage,
-        discard: findings.discard,
+        discard: findings.discard.or(findings.assumed_discard),
+        discard_is_assumed: findings.discard.is_none() && findings.assumed_discard.is_some(),
         writes_depth: writes(BuiltIn::FragDepth),
         writes_sample_mask: writes(BuiltIn::SampleMask),
         derivatives: findings.derivatives,

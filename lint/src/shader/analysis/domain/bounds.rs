@@ -32,7 +32,7 @@ impl Number {
             let (lo, hi) = ends(term.coefficient);
             match term.monomial.factor {
                 _ if !(hi - lo).is_finite() => return Interval::ANY,
-                Factor::Vertex(_) => return Interval::ANY,
+                Factor::Vertex(_) | Factor::Workgroup(_) => return Interval::ANY,
                 Factor::Pixel(axis) => moves[axis as usize] = true,
                 Factor::One => {}
             }

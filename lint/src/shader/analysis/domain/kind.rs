@@ -68,8 +68,8 @@ impl Kind {
         if range.is_any() || number.bounds().is_within(range.lo, range.hi) {
             return number.clone();
         }
-        if number.is_plain() {
-            return Number::plain(range, number.varies);
+        if number.is_plain() || number.is_per_workgroup() {
+            return Number::plain(range, number.differs());
         }
         let mut wrapped = number + &Number::plain(Interval::ANY.meaning(0.0), false);
         wrapped.clamped = !wrapped.is_plain();

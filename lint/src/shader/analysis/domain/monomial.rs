@@ -29,6 +29,8 @@ pub enum Factor {
     Pixel(Axis),
     /// A float that each vertex has its own value of, such as one component of an attribute.
     Vertex(u8),
+    /// The workgroup's index. It has no bounds: it is only there to cancel.
+    Workgroup(Axis),
 }
 
 /// A factor times powers of the target's width and height.
@@ -110,7 +112,7 @@ impl Monomial {
         let factor = match self.factor {
             Factor::One => 1.0,
             Factor::Pixel(_) => size,
-            Factor::Vertex(_) => f64::INFINITY,
+            Factor::Vertex(_) | Factor::Workgroup(_) => f64::INFINITY,
         };
         factor * self.size_range(size, size).1
     }

@@ -127,10 +127,16 @@ impl Number {
         }
     }
 
-    /// Whether it has a term in the pixel's index or in a vertex's value.
+    /// Whether it has a term in the pixel's index, a vertex's value or the workgroup's index.
     pub fn moves(&self) -> bool {
         // Such terms sort last.
         matches!(self.terms(), [.., last] if last.monomial.moves())
+    }
+
+    /// Whether it has a term in the workgroup's index.
+    pub fn is_per_workgroup(&self) -> bool {
+        // Such terms sort last of all.
+        matches!(self.terms(), [.., last] if matches!(last.monomial.factor, Factor::Workgroup(_)))
     }
 
     /// Whether it may differ between invocations.

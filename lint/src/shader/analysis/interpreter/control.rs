@@ -5,11 +5,12 @@
 
 use std::mem::{replace, take};
 
-use naga::{BinaryOperator, Block, Expression, Handle, Statement, SwitchCase, SwitchValue};
+use naga::{Block, Expression, Handle, Statement, SwitchCase, SwitchValue};
 
 use super::memory::State;
+use super::narrow::Trail;
 use super::{Followed, Frame, Interpreter};
-use crate::shader::analysis::domain::{Interval, Merge, Number, Sizes, Value};
+use crate::shader::analysis::domain::{Merge, Value};
 
 /// The steps that a nest of loops may spend on single iterations before it is summed up.
 const UNROLL_STEPS: usize = 512;
@@ -102,7 +103,7 @@ impl<'a> Interpreter<'a> {
         {
             side.off_size |= at_same_size.is_some_and(|value| (value != 0.0) != holds);
             if self.loops > 0 {
-                self.narrow(frame, earlier, condition, holds, &mut side);
+                self.narrow(frame, Trail::new(earlier), condition, holds, &mut side);
             }
             if self.block(frame, block, &mut side)? {
                 side.flow_into(&mut reached);
@@ -113,63 +114,6 @@ impl<'a> Interpreter<'a> {
             state.control = control;
         }
         Ok(goes_on)
-    }
-
-    /// Uses `counter < limit` and the like to bound a local, which keeps the radius of a long loop.
-    fn narrow(
-        &self,
-        frame: &Frame<'a>,
-        earlier: &[Statement],
-        condition: Handle<Expression>,
-        holds: bool,
-        state: &mut State,
-    ) -> Option<()> {
-        let expressions = &frame.function.expressions;
-        let Expression::Binary { op, left, right } = expressions[condition] else {
-            return None;
-        };
-        let Expression::Load { pointer } = expressions[left] else {
-            return None;
-        };
-        let Expression::LocalVariable(local) = expressions[pointer] else {
-            return None;
-        };
-        // The local still holds what was loaded only if no other statement came between.
-        let mut just_emitted = earlier.iter().rev().map_while(|statement| match statement {
-            Statement::Emit(range) => Some(range.index_range()),
-            _ => None,
-        });
-        just_emitted.find(|range| range.contains(&(left.index() as u32)))?;
-
-        let (kind, limit) = (self.kind_of(frame, left), frame[right].scalar());
-        let Value::All(counter) = &mut state.slots[frame.first_local + local.index()] else {
-            return None;
-        };
-        // A comparison of floats also fails for a NaN.
-        let informative = holds || kind.is_integer();
-        if !informative || !counter.number.is_plain() || limit.sizes != Sizes::NONE {
-            return None;
-        }
-        let (below, strict) = match op {
-            BinaryOperator::Less => (holds, holds),
-            BinaryOperator::LessEqual => (holds, !holds),
-            BinaryOperator::Greater => (!holds, holds),
-            BinaryOperator::GreaterEqual => (!holds, !holds),
-            _ => return None,
-        };
-        let limit = kind.read(&limit.number).bounds();
-        let Interval { lo, hi, nominal } = kind.read(&counter.number).bounds();
-        let (lo, hi) = match (below, strict && kind.is_integer()) {
-            (true, true) => (lo, hi.min(limit.hi.ceil() - 1.0)),
-            (true, false) => (lo, hi.min(limit.hi)),
-            (false, true) => (lo.max(limit.lo.floor() + 1.0), hi),
-            (false, false) => (lo.max(limit.lo), hi),
-        };
-        if lo <= hi {
-            let bounds = Interval::between(lo, hi).meaning(nominal);
-            counter.number = Number::plain(bounds, counter.number.varies);
-        }
-        Some(())
     }
 
     /// A `switch`.

@@ -247,8 +247,13 @@ fn convert(value: &Value, from: Kind, to: Kind) -> Value {
 
 fn select(condition: &Scalar, accept: &Scalar, reject: &Scalar) -> Scalar {
     if let Some(holds) = condition.number.value() {
-        let chosen = if holds != 0.0 { accept } else { reject };
-        return Scalar::derived(chosen.number.clone(), &[condition, chosen]);
+        let (chosen, other) = if holds != 0.0 { (accept, reject) } else { (reject, accept) };
+        let mut result = Scalar::derived(chosen.number.clone(), &[condition, chosen]);
+        // What a result depends on must hold at any size, and another size may choose the other.
+        if condition.certain().is_none() {
+            result.texels |= other.texels;
+        }
+        return result;
     }
     let mut either = accept.merge(reject, Merge::Join);
     either.texels |= condition.texels;

@@ -75,14 +75,16 @@ fn pick(composite: &Value, index: &Scalar, len: usize) -> Value {
     let Some([first, others @ ..]) = candidates else {
         return Value::UNKNOWN;
     };
+    // What a result depends on must hold at any size, and another size may pick any part.
+    let at_other_sizes = if index.sizes == Sizes::NONE { Texels::NONE } else { composite.texels() };
     if inside && others.is_empty() {
-        return first.chosen_by(index);
+        return first.chosen_by(index).affected_by(at_other_sizes);
     }
     // Past the end, wgpu gives some element or zero.
     let zero = (!inside).then_some(const { &Value::ZERO });
     let others = others.iter().chain(zero);
     let any = others.fold(first.clone(), |any, part| any.merge(part, Merge::Join));
-    any.chosen_by(index)
+    any.chosen_by(index).affected_by(at_other_sizes)
 }
 
 /// Writes `value` at `path` in `target`. Unless the write is `sure`, the old value may remain.

@@ -6,6 +6,7 @@ mod expression;
 mod image;
 mod math;
 mod memory;
+mod narrow;
 mod shapes;
 mod statement;
 

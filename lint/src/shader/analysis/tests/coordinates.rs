@@ -139,7 +139,7 @@ fn loops() {
         ("for (var i = 0; i < u.count; i++)", "neighborhood:any"),
         ("for (var i = 0; i < min(u.count, 5); i++)", "neighborhood:4"),
         ("for (var i = -u.count; i <= u.count; i++)", "neighborhood:any"),
-        ("for (var i = 0; i < 9 && sum.a < 1.0; i++)", "neighborhood:any!"),
+        ("for (var i = 0; i < 9 && sum.a < 1.0; i++)", "neighborhood:8!"),
     ];
     check(&rows, |header| {
         let tap = "sum += textureLoad(src, p + vec2i(i, 0), 0);";
@@ -177,4 +177,30 @@ fn blame_falls_on_the_disproved_read_and_its_offset() {
     let rest = &text[found.read.to_range().unwrap().start..];
     assert!(rest.starts_with("textureLoad(src, clamp("), "{rest}");
     assert_eq!(reads(&loading("p"), "src").moved_by, None);
+}
+
+#[test]
+fn a_bound_inside_a_compound_condition_gives_a_radius() {
+    let rows = [
+        ("i < 4 && i < u.count", "neighborhood:3"),
+        ("i < u.count && i < 4", "neighborhood:3"),
+        ("u.amount > 0.0 && i <= 4 && i < u.count", "neighborhood:4"),
+        ("u.amount > 0.0 && (i < u.count && i < 4)", "neighborhood:3"),
+        ("!(i >= 4 || i >= u.count)", "neighborhood:3"),
+        ("(i < 4) & (i < u.count)", "neighborhood:3"),
+        ("i < 4 || i < u.count", "neighborhood:any!"),
+        ("!(i >= 4 && i >= u.count)", "neighborhood:any!"),
+        ("i < 4 && advance(&i)", "neighborhood:any"),
+        ("u.amount > 0.0 && (i < 4 && advance(&i))", "neighborhood:any"),
+        ("u.amount > 0.0 && i < 4 && advance(&i)", "neighborhood:any"),
+    ];
+    check(&rows, |condition| {
+        let advance = "fn advance(i: ptr<function, i32>) -> bool { *i += u.count; return true; }";
+        let body = format!(
+            "var c = vec4f();
+            for (var i = 0; {condition}; i++) {{ c += textureLoad(src, p + vec2i(i, 0), 0); }}
+            return c;"
+        );
+        describe(reads(&fragment(advance, &body), "src"))
+    });
 }

@@ -3,8 +3,10 @@
 use wgpu_types::PrimitiveTopology;
 
 use super::{PRELUDE, check, describe, fragment, parse, program, reads};
-use crate::shader::analysis::{Coverage, Draw, Footprint, Screen, VertexStage, analyze};
-use crate::shader::{Entries, FULLSCREEN_WGSL, Program};
+use crate::shader::analysis::{
+    Coverage, Draw, Footprint, Primitives, Screen, VertexStage, analyze,
+};
+use crate::shader::{Entries, FULLSCREEN_WGSL, Form, Program};
 
 const TRIANGLE: &str = "let c = vec2f(f32(i & 1u), f32(i >> 1u)) * 4.0 - 1.0;";
 const STRIP: &str = "let c = vec2f(f32(i & 1u), f32(i >> 1u)) * 2.0 - 1.0;";
@@ -203,4 +205,32 @@ fn another_modules_textures_are_not_the_fragment_stages() {
     let stage = VertexStage::Mesh { shader: &vertex, entry: 0 };
     let textures = analyze(&home.shader, Some(0), stage).textures;
     assert_eq!(textures.iter().map(describe).collect::<Vec<_>>(), ["arbitrary"]);
+}
+
+#[test]
+fn points_and_lines_prove_the_position_but_not_uv() {
+    let text = format!(
+        "{PRELUDE} struct Out {{ @builtin(position) pos: vec4f, @location(0) uv: vec2f }}
+        @vertex fn vs(@builtin(vertex_index) i: u32) -> Out {{
+            {TRIANGLE}
+            return Out(vec4f(c, 0.0, 1.0), c * vec2f(0.5, -0.5) + 0.5);
+        }}
+        @fragment fn fs(in: Out) -> @location(0) vec4f {{
+            return textureSample(src, samp, in.uv) + textureLoad(other, vec2i(in.pos.xy), 0);
+        }}"
+    );
+    for form in [Form::Mesh, Form::Fullscreen] {
+        for (primitives, at_uv) in
+            [(Primitives::Triangles, "pixel"), (Primitives::PointsOrLines, "arbitrary")]
+        {
+            let analysis =
+                program(&text, Entries { form, primitives, ..Entries::default() }).analysis;
+            assert_eq!(
+                analysis.textures.iter().map(describe).collect::<Vec<_>>(),
+                [at_uv, "pixel"]
+            );
+            let covers = (form, primitives) == (Form::Fullscreen, Primitives::Triangles);
+            assert_eq!(matches!(analysis.coverage, Coverage::Full(_)), covers);
+        }
+    }
 }

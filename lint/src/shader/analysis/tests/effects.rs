@@ -141,3 +141,38 @@ fn a_compute_entry_reads_at_its_invocation() {
         describe(reads) + if reads.differentiated { ", shared" } else { "" }
     });
 }
+
+#[test]
+fn a_workgroups_origin_plus_the_local_id_is_the_pixel() {
+    let rows = [
+        ("8, 8; group.xy * 8 + local.xy", "pixel"),
+        ("49, 3; vec2i(group.xy) * vec2i(49, 3) + vec2i(local.xy)", "pixel"),
+        ("64; vec2u((group.x << 6) + local.x, group.y)", "pixel"),
+        ("8, 8; vec2i(group.xy * 8 + local.xy) - 1", "neighborhood:1!"),
+        ("8, 8; group.xy * 8 + local.yx", "arbitrary"),
+        ("16, 16; group.xy * 8 + local.xy", "arbitrary"),
+        ("8, 8; group.xy * 8", "arbitrary"),
+        ("8, 8; local.xy", "arbitrary"),
+        ("side, side; group.xy * 8 + local.xy", "arbitrary"),
+        ("side, side; group.xy + local.xy", "arbitrary"),
+    ];
+    check(&rows, |row| {
+        let (size, at) = row.split_once(';').unwrap();
+        let (shader, analysis) = compute(&format!(
+            "{PRELUDE} override side = 8u;
+            @compute @workgroup_size({size})
+            fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {{
+                let texel = textureLoad(src, {at}, 0);
+            }}"
+        ));
+        describe(analysis.reads(variable(&shader, "src")).unwrap())
+    });
+}
+
+#[test]
+fn a_channel_that_only_another_size_would_choose_counts() {
+    for choice in ["select(c.r, c.g, p.x < dims.x)", "c[i32(p.x < dims.x)]"] {
+        let program = with_texel("", &format!("out.r = {choice};"));
+        assert!(reads(&program, "src").channels.contains(ColorWrites::RED | ColorWrites::GREEN));
+    }
+}

@@ -3,6 +3,9 @@
 use std::thread;
 
 use super::{describe, fragment, variable};
+use crate::Site;
+use crate::frame::state::ColorState;
+use crate::frame::{Field, Gap, PassDecl, PassKind, PassType, Role, ShaderDecl};
 use crate::shader::analysis::{Analysis, VertexStage, analyze};
 
 fn on_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> T {
@@ -100,4 +103,21 @@ fn many_textures_keep_their_own_footprints() {
     let body = format!("var c = vec4f(); {taps} return c + textureLoad(src, p, 0);");
     let (footprint, analysis) = analysed(&items, &body);
     assert_eq!((footprint.as_str(), analysis.textures.len()), ("pixel", 71));
+}
+
+#[test]
+fn a_discard_that_was_never_reached_is_only_assumed() {
+    let items = chain(60, "return inner(inner(p + 1));") + "const CUT = false;";
+    let read = "let c = textureLoad(src, link60(p), 0);";
+    let gap = |body: String| {
+        let mut decl = PassDecl::new("Huge", PassKind::Fullscreen, Site::default());
+        let source = Some(fragment(&items, &body).shader.source.clone());
+        decl.shader = Some(ShaderDecl { source, ..ShaderDecl::default() });
+        decl.fields = vec![Field::new("out", Role::Color(ColorState::default()), Site::default())];
+        PassType::new(decl).gap(0)
+    };
+    assert_eq!(gap(format!("{read} return c;")), None);
+    assert_eq!(gap(format!("{read} if CUT {{ discard; }} return c;")), Some(Gap::Unproven));
+    let reached = gap(format!("if p.x > 3 {{ discard; }} {read} return c;"));
+    assert!(matches!(reached, Some(Gap::Discard(_))));
 }

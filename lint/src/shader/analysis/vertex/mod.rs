@@ -13,7 +13,7 @@ use self::outputs::{Layout, Vertex};
 use super::domain::{Number, Value};
 use super::findings::Findings;
 use super::interpreter::{Interpreter, Mode};
-use super::{Coverage, Draw, Screen, VertexStage};
+use super::{Coverage, Draw, Primitives, Screen, VertexStage};
 use crate::shader::Shader;
 
 /// The most vertices that are run one by one.
@@ -66,6 +66,15 @@ impl Drawn {
         }
         findings.side_effects |= foreign.side_effects;
         drawn
+    }
+
+    /// What still holds if the vertices make `primitives`.
+    pub fn made_into(self, primitives: Primitives) -> Self {
+        match (primitives, &self.coverage) {
+            (Primitives::Triangles, _) => self,
+            (_, Coverage::Full(screen)) => Self::unknown(Some(screen.draw)),
+            _ => Self { varyings: Varyings::default(), ..self },
+        }
     }
 
     /// What `draw` makes of `vertices`.
