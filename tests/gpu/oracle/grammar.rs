@@ -151,7 +151,7 @@ const INDEX: Rules = Rules {
         "abs($I - $N)",
         "$I.yx",
         "($D - 1 - $I)",
-        "row[$N]",
+        "row[tap + $N]",
         "select($I, $I + $N, $I < $D - 1)",
     ],
 };
@@ -163,8 +163,16 @@ const INTEGER: Rules = Rules {
 };
 
 const FLOAT: Rules = Rules {
-    leaves: &["0.25", "0.49", "0.5", "(-0.5)", "0.51", "1.0", "(-1.0)", "1.5", "0.01", "2.0"],
-    still: &["f32(tap)", "(f32(tap) * 0.5)", "saturate(u.zero)", "textureLoad($T, $I, 0).y"],
+    leaves: &[
+        "0.25", "0.49", "0.5", "(-0.5)", "0.51", "1.0", "(-1.0)", "1.05", "1.5", "0.01", "2.0",
+    ],
+    still: &[
+        "select(1.05, $F, $B)",
+        "f32(tap)",
+        "(f32(tap) * 0.5)",
+        "saturate(u.zero)",
+        "textureLoad($T, $I, 0).y",
+    ],
     moving: &["u.zero", "knob", "sin(pos.x)", "fract(pos.y * 0.3)", "sqrt(f32(abs(tap)))"],
 };
 

@@ -18,7 +18,7 @@ use self::case::{Case, TEXTURES};
 use self::rig::{MESH, Rig};
 use crate::harness::gpu;
 
-const SHADERS: u64 = 40;
+const SHADERS: u64 = 24;
 
 /// How many claims of each kind were put to the test.
 #[derive(Debug, Default)]

@@ -198,7 +198,11 @@ impl Read<'_> {
             Access::Sample if intended.is_finite() => {
                 (furthest - FLOAT_ERROR).max(intended - NEGLIGIBLE).ceil()
             }
-            Access::Sample => (furthest - FLOAT_ERROR).ceil(),
+            // A range has no one intended offset. Float error grows with the size, so what is
+            // there at every size is taken as intended.
+            Access::Sample => {
+                (furthest - FLOAT_ERROR).max(shift.constant.magnitude() - NEGLIGIBLE).ceil()
+            }
         };
         Footprint::Neighborhood { radius: Some(radius.max(1.0) as u32) }
     }

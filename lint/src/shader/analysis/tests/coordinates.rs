@@ -204,3 +204,13 @@ fn a_bound_inside_a_compound_condition_gives_a_radius() {
         describe(reads(&fragment(advance, &body), "src"))
     });
 }
+
+#[test]
+fn a_range_of_offsets_just_past_a_texel_reaches_the_next() {
+    let rows = [("1.0", "neighborhood:1"), ("1.05", "neighborhood:2")];
+    check(&rows, |most| {
+        verdict(&format!(
+            "return textureSampleLevel(src, samp, uv + saturate(u.amount) * {most} / size, 0.0);"
+        ))
+    });
+}
