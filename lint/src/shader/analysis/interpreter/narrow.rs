@@ -43,8 +43,10 @@ impl<'t> Trail<'t> {
         let Expression::LocalVariable(local) = expressions[pointer] else {
             return None;
         };
-        let at = self.earlier.iter().rposition(|statement| {
-            matches!(statement, Statement::Emit(range) if range.index_range().contains(&(load.index() as u32)))
+        let index = load.index() as u32;
+        let at = self.earlier.iter().rposition(|statement| match statement {
+            Statement::Emit(range) => range.index_range().contains(&index),
+            _ => false,
         })?;
         Some((local, at))
     }
@@ -63,7 +65,7 @@ fn may_write(
             Statement::Store { pointer, .. } => {
                 !matches!(expressions[*pointer], Expression::LocalVariable(other) if other != local)
             }
-            // Only a pointer lets a callee reach a local, and one to a scalar is the variable itself.
+            // A callee needs a pointer, and one to a scalar is the variable itself.
             Statement::Call { arguments, .. } => {
                 arguments.iter().any(|&a| expressions[a] == Expression::LocalVariable(local))
             }
