@@ -13,7 +13,7 @@ pub const TEXTURES: [&str; 4] = ["lone", "first", "second", "third"];
 pub const ONE_WRITE: u8 = 16;
 
 const PRELUDE: &str = "
-struct Uniforms { target_size: vec2f, size: vec2f, zero: f32, one: f32, count: i32 }
+struct Uniforms { target_size: vec2f, size: vec2f, zero: f32, one: f32, count: i32, last_level: i32 }
 struct Held { at: vec2i, uv: vec2f }
 struct Varyings { @builtin(position) pos: vec4f, @location(0) uv: vec2f }
 @group(0) @binding(0) var lone: texture_2d<f32>;

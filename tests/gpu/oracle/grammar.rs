@@ -210,7 +210,8 @@ const WIDE_READS: &[&str] = &[
     "textureSampleGrad($T, samp, $U, vec2f($F, 0.0) / $Z, vec2f(0.0, 1.0) / $Z)",
     "textureGather(1, $T, samp, $U)",
     "textureGather(2, $T, samp, $U, vec2i(-1, 0))",
-    "textureLoad($T, $I, $N & 1)",
+    // A level that does not exist gives stray values on GL.
+    "textureLoad($T, $I, $N & u.last_level)",
 ];
 
 const FRAGMENT_READS: &[&str] =

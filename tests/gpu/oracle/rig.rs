@@ -42,7 +42,8 @@ impl Setting {
             true => ([width, height, width, height, 0.0, 1.0], 0_i32),
             false => ([width, height, width + 5.0, height * 0.5, 0.6, 0.8], 5),
         };
-        [floats.map(f32::to_le_bytes).as_flattened(), &count.to_le_bytes(), &[0; 4]].concat()
+        let integers = [count, self.levels as i32 - 1].map(i32::to_le_bytes);
+        [floats.map(f32::to_le_bytes).as_flattened(), integers.as_flattened()].concat()
     }
 }
 
