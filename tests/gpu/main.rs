@@ -11,6 +11,7 @@ mod examples;
 mod fusion;
 mod harness;
 mod merging;
+mod oracle;
 mod passes;
 mod random_graphs;
 mod resources;

@@ -143,7 +143,7 @@ impl Read<'_> {
 
     fn judge_axis(&self, axis: Axis, slot: usize) -> Verdict {
         let coordinate = self.coordinate.component(axis as usize);
-        if coordinate.number.is_unknown() {
+        if coordinate.number.is_unknown() || coordinate.number.is_per_workgroup() {
             return Verdict {
                 disproved: self.access == Access::Gather,
                 ..Verdict::unproven(coordinate.moved_by)
@@ -198,7 +198,11 @@ impl Read<'_> {
             Access::Sample if intended.is_finite() => {
                 (furthest - FLOAT_ERROR).max(intended - NEGLIGIBLE).ceil()
             }
-            Access::Sample => (furthest - FLOAT_ERROR).ceil(),
+            // A range has no one intended offset. Float error grows with the size, so what is
+            // there at every size is taken as intended.
+            Access::Sample => {
+                (furthest - FLOAT_ERROR).max(shift.constant.magnitude() - NEGLIGIBLE).ceil()
+            }
         };
         Footprint::Neighborhood { radius: Some(radius.max(1.0) as u32) }
     }
