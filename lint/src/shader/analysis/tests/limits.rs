@@ -114,7 +114,7 @@ fn a_discard_that_was_never_reached_is_only_assumed() {
         let source = Some(fragment(&items, &body).shader.source.clone());
         decl.shader = Some(ShaderDecl { source, ..ShaderDecl::default() });
         decl.fields = vec![Field::new("out", Role::Color(ColorState::default()), Site::default())];
-        PassType::new(decl).gap(0)
+        PassType::new(decl).gap(0, |_| true)
     };
     assert_eq!(gap(format!("{read} return c;")), None);
     assert_eq!(gap(format!("{read} if CUT {{ discard; }} return c;")), Some(Gap::Unproven));
