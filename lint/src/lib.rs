@@ -12,10 +12,12 @@ pub mod report;
 pub mod rules;
 pub mod shader;
 mod site;
+mod stack;
 #[cfg(feature = "syntax")]
 pub mod syntax;
 mod table;
 pub mod words;
 
 pub use site::{Position, Site};
+pub use stack::with_deep_stack;
 pub use table::{Id, Table};

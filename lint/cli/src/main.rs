@@ -43,12 +43,12 @@ fn main() -> ExitCode {
         .filter(|(index, argument)| *index != 1 || argument != "tilewise");
     let args = Args::parse_from(arguments.map(|(_, argument)| argument));
     let mut output = Output::new(args.message_format);
-    let status = match args.command.unwrap_or(Command::Check(args.check)) {
+    let run = || match args.command.unwrap_or(Command::Check(args.check)) {
         Command::Check(sources) => check::run(&sources, &mut output),
         Command::Plan(plan) => plan::run(&plan, &mut output),
         Command::Shader(shader) => shader::run(&shader, &mut output),
     };
-    match status {
+    match tilewise_lint::with_deep_stack(run).map_err(Failure::Other).flatten() {
         Ok(Status::Clean) => ExitCode::SUCCESS,
         Ok(Status::Errors) => ExitCode::from(1),
         Ok(Status::Incomplete) => ExitCode::from(2),

@@ -24,11 +24,12 @@ pub fn run(args: &args::Shader, output: &mut Output) -> Result<Status, Failure> 
     };
     let context =
         Context { defs: args.defs.iter().map(def).collect(), includes: args.includes.clone() };
-    let load =
-        |path: &Path| dialect::load(path, &path.to_string_lossy(), &context).map_err(failure);
+    let load = |path: &Path| {
+        dialect::load(path, &path.to_string_lossy(), &context).map_err(|error| failure(path, error))
+    };
     let shader = load(&args.file)?;
     if args.print_wgsl {
-        output.result(shader.to_wgsl().map_err(failure)?.text);
+        output.result(shader.to_wgsl().map_err(|error| failure(&args.file, error))?.text);
         return Ok(Status::Clean);
     }
     let is_same_file = |other: &Path| other.canonicalize().ok() == args.file.canonicalize().ok();
@@ -38,6 +39,12 @@ pub fn run(args: &args::Shader, output: &mut Output) -> Result<Status, Failure> 
         .filter(|(file, _)| !is_same_file(file))
         .map(|(file, _)| load(file))
         .transpose()?;
+    let elsewhere = other.as_ref().map(|other| context.unused_defs(other));
+    for name in context.unused_defs(&shader) {
+        if elsewhere.as_ref().is_none_or(|unused| unused.contains(&name)) {
+            output.remark(format_args!("warning: the shader never mentions the def `{name}`"));
+        }
+    }
     let home = other.as_ref().unwrap_or(&shader);
     let vertex = match (
         entries(home, &[ShaderStage::Vertex], args.vertex.as_ref().map(|(_, entry)| entry))?
@@ -73,8 +80,13 @@ pub fn run(args: &args::Shader, output: &mut Output) -> Result<Status, Failure> 
     Ok(Status::Clean)
 }
 
-fn failure(error: ShaderError) -> Failure {
-    Failure::Other(format!("{error}\n{}", report::excerpts(&error.excerpts)).trim_end().to_owned())
+fn failure(path: &Path, error: ShaderError) -> Failure {
+    let file = path.to_string_lossy();
+    let place = match error.excerpts.is_empty() && !error.message.contains(&*file) {
+        true => format!("  --> {file}"),
+        false => report::excerpts(&error.excerpts),
+    };
+    Failure::Other(format!("{error}\n{place}").trim_end().to_owned())
 }
 
 /// The entry points of these `stages`, or the one of them that has `name`.
@@ -146,6 +158,9 @@ fn describe(shader: &Shader, reads: &TextureReads) -> String {
     let mut text = reads.footprint.name().to_owned();
     if let Footprint::Neighborhood { radius: Some(radius) } = reads.footprint {
         text += &format!(" of radius {radius}");
+    }
+    if reads.footprint == Footprint::Pixel {
+        text += " at the target's size";
     }
     if !reads.same_size.is_empty() {
         text += &format!(

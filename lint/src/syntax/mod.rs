@@ -80,24 +80,13 @@ pub struct GraphReport {
     pub unfollowed: Vec<Site>,
 }
 
-/// Room for syn and the interpreter, which recurse as deeply as the source nests.
-const STACK_BYTES: usize = 256 << 20;
-
 /// Checks the crate whose root file is `root`.
 ///
 /// Inside a procedural macro, `proc_macro2::fallback::force` must be on meanwhile.
 pub fn check_crate(root: &Path, request: Request) -> CrateReport {
-    std::thread::scope(|threads| {
-        let reader = std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(threads, || read_crate(root, request));
-        let outcome = reader.map_err(|error| error.to_string()).and_then(|reader| {
-            reader.join().map_err(|_| "tilewise failed on this crate; please report it".to_owned())
-        });
-        outcome.unwrap_or_else(|message| CrateReport {
-            unreadable: vec![Unreadable { site: Site::point(file_name(root), 1, 1), message }],
-            ..CrateReport::default()
-        })
+    crate::with_deep_stack(|| read_crate(root, request)).unwrap_or_else(|message| CrateReport {
+        unreadable: vec![Unreadable { site: Site::point(file_name(root), 1, 1), message }],
+        ..CrateReport::default()
     })
 }
 

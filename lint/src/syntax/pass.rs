@@ -1,6 +1,6 @@
 //! Reads a pass struct. The macros and the command line share this one parser.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use syn::ext::IdentExt;
 use syn::{Attribute, Ident, LitStr, Meta};
@@ -342,37 +342,20 @@ impl PassSyntax {
     /// The findings about its attributes come first among the type's.
     pub fn check(&self, path: &Path) -> PassType {
         let is_sound = self.findings.iter().all(|finding| finding.lint != Lint::InvalidAttribute);
-        let shader =
-            self.shader.as_ref().filter(|_| is_sound).map(|shader| self.load(shader, path));
-        let mut ty = PassType::with_shader(self.decl.clone(), shader);
+        let (decl, name) = (&self.decl, self.shader_name());
+        let context = Context { defs: self.defs.clone(), includes: Vec::new() };
+        let place = self.shader.as_ref().filter(|_| is_sound).map(|shader| match shader {
+            ShaderSyntax::Inline(text) => {
+                (path.with_extension("wgsl"), Some(Source::new(&name, &text.value())))
+            }
+            ShaderSyntax::File(name) => (path.with_file_name("").join(name.value()), None),
+        });
+        let with = |shader| PassType::with_shader(decl.clone(), shader);
+        let load = |(path, inline): (PathBuf, _)| load_shader(&path, inline, &context);
+        let mut ty = crate::with_deep_stack(|| with(place.map(load)))
+            .unwrap_or_else(|message| with(Some(Err(ShaderError::new(message)))));
         ty.findings.splice(..0, self.findings.clone());
         ty
-    }
-
-    fn load(&self, shader: &ShaderSyntax, home: &Path) -> Result<Shader, ShaderError> {
-        let context = Context { defs: self.defs.clone(), includes: Vec::new() };
-        let (path, inline) = match shader {
-            ShaderSyntax::Inline(text) => (home.with_extension("wgsl"), Some(text.value())),
-            ShaderSyntax::File(name) => (home.with_file_name("").join(name.value()), None),
-        };
-        // The command line can read it, but must agree with the compiler.
-        if inline
-            .clone()
-            .or_else(|| std::fs::read_to_string(&path).ok())
-            .is_some_and(|text| Dialect::of(&path, &text) == Dialect::NagaOil)
-        {
-            return Err(ShaderError::new(dialect::NOT_IN_PASSES));
-        }
-        match inline {
-            Some(text) => {
-                dialect::load_source(&path, Source::new(&self.shader_name(), &text), &context)
-            }
-            None if !path.is_file() => Err(ShaderError::new(format!(
-                "there is no file `{}`; the path is relative to this Rust file, as with `include_str!`",
-                path.display()
-            ))),
-            None => dialect::load(&path, files::file_name(&path), &context),
-        }
     }
 
     /// What messages call the shader, where its path on disk is not known.
@@ -381,6 +364,28 @@ impl PassSyntax {
             Some(ShaderSyntax::File(path)) => path.value(),
             _ => format!("<wgsl of {}>", self.decl.name),
         }
+    }
+}
+
+/// Loads the shader at `path`, or else the `inline` one as if it stood there.
+fn load_shader(
+    path: &Path,
+    inline: Option<Source>,
+    context: &Context,
+) -> Result<Shader, ShaderError> {
+    let text = inline.as_ref().map(|source| source.text.to_string());
+    let text = text.or_else(|| std::fs::read_to_string(path).ok()).unwrap_or_default();
+    match inline {
+        // The command line can read it, but must agree with the compiler.
+        _ if Dialect::of(path, &text) == Dialect::NagaOil => {
+            Err(ShaderError::new(dialect::NOT_IN_PASSES))
+        }
+        Some(source) => dialect::load_source(path, source, context),
+        None if !path.is_file() => Err(ShaderError::new(format!(
+            "there is no file `{}`; the path is relative to this Rust file, as with `include_str!`",
+            path.display()
+        ))),
+        None => dialect::load(path, files::file_name(path), context),
     }
 }
 

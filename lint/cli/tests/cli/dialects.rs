@@ -74,3 +74,53 @@ fn glsl_and_spirv() {
     );
     assert!(footprint("tint.spv").starts_with("main layer0: pixel tint.spv (as WGSL):"));
 }
+
+/// Saves a shader that reads `src` at `q`, after `statements`.
+fn save(folder: &tempfile::TempDir, name: &str, head: &str, statements: &str) -> String {
+    let path = folder.path().join(name);
+    let text = format!(
+        "{head}
+        @group(0) @binding(0) var src: texture_2d<f32>;
+        @fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {{
+            var q = vec2i(at.xy);
+            {statements}
+            return textureLoad(src, q, 0);
+        }}"
+    );
+    std::fs::write(&path, text).unwrap();
+    path.to_string_lossy().into_owned()
+}
+
+#[test]
+fn a_missing_number_that_matters_is_asked_for() {
+    let folder = tempfile::tempdir().unwrap();
+    for (head, statements) in [
+        ("", "\n#if MODE == 4\n q += 1;\n#endif"),
+        ("", "if #{MODE} == 0 { q += 1; }"),
+        ("const CHOSEN = #{MODE};", "if CHOSEN > 100 { q += 1; }"),
+    ] {
+        assert_fails(&save(&folder, "mode.wgsl", head, statements), &["`MODE`", "--def"]);
+    }
+    let steps = save(&folder, "steps.wesl", "", "q += constants::STEPS;");
+    assert_fails(&steps, &["defs(STEPS = …)", "steps.wesl:5"]);
+    let lost = save(&folder, "lost.wesl", "import super::nope::f;", "q = f();");
+    assert_fails(&lost, &["lost.wesl:1"]);
+}
+
+#[test]
+fn a_def_of_zero_is_off_and_the_last_one_counts() {
+    let folder = tempfile::tempdir().unwrap();
+    let shader = save(&folder, "blur.wesl", "", "@if(BLUR) { q += 1; }");
+    assert!(footprint(&format!("{shader} --def BLUR")).contains("neighborhood"));
+    assert!(footprint(&format!("{shader} --def BLUR --def BLUR=0")).contains("pixel"));
+    let slip = run(&format!("{shader} --def BLURR")).stderr;
+    assert!(String::from_utf8_lossy(&slip).contains("never mentions the def `BLURR`"));
+}
+
+#[test]
+fn deep_nesting_ends_with_an_answer() {
+    let folder = tempfile::tempdir().unwrap();
+    let chain = |length| "if at.z > 2.0 { q += 1; } else ".repeat(length) + "{}";
+    assert!(footprint(&save(&folder, "deep.wgsl", "", &chain(1_000))).contains("arbitrary"));
+    assert_fails(&save(&folder, "deeper.wgsl", "", &chain(6_000)), &["line 5", "5000 deep"]);
+}

@@ -27,6 +27,9 @@ pub(super) fn load(
                 error.message +=
                     "; naga has no `uniform sampler2D`, so declare a `texture2D` and a `sampler`";
             }
+            if error.message.contains("UnknownDirective") && source.text.contains("#include") {
+                error.message = "naga has no `#include`; paste the file in".to_owned();
+            }
             error
         })?;
     Ok(Shader { is_foreign: true, ..Shader::validate(source, module)? })

@@ -13,8 +13,11 @@ mod written;
 
 use std::path::{Path, PathBuf};
 
-use super::tokens::tokens;
-use super::{Shader, ShaderError, Source};
+use super::tokens::{tokens, too_deep};
+use super::{Excerpt, Shader, ShaderError, Source};
+
+/// How deeply a shader may nest, counting each operator of an expression and each `else` of a chain.
+const MAX_DEPTH: usize = 5_000;
 
 /// What a shader needs beside its own file.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +26,26 @@ pub struct Context {
     pub defs: Vec<(String, Option<String>)>,
     /// Folder trees that hold the modules which it imports.
     pub includes: Vec<PathBuf>,
+}
+
+impl Context {
+    /// The defs that no file of `shader` mentions, which are probably misspelt.
+    pub fn unused_defs<'a>(&'a self, shader: &Shader) -> Vec<&'a str> {
+        let source = &shader.source;
+        let files = source.origins.as_ref().map_or(std::slice::from_ref(source), |all| &all.files);
+        let written = || files.iter().filter(|file| &*file.name != DEFS_FILE);
+        let names = self.defs.iter().map(|(name, _)| name.as_str());
+        names.filter(|name| written().all(|file| mention(file, name).is_none())).collect()
+    }
+}
+
+/// The name of the module that is made of the defs.
+const DEFS_FILE: &str = "<shader defs>";
+
+/// The first place where `file` has the `word`.
+fn mention(file: &Source, word: &str) -> Option<Excerpt> {
+    let range = tokens(&file.text).into_iter().find(|token| token.text == word)?.range();
+    Some(Excerpt { source: file.clone(), range, label: "here".to_owned() })
 }
 
 /// The language that a shader is written in.
@@ -93,6 +116,13 @@ pub fn load_source(path: &Path, source: Source, context: &Context) -> Result<Sha
             "this shader is {what}, which needs the `{feature}` feature of tilewise"
         ))
     };
+    if let Some(range) = too_deep(&source.text, MAX_DEPTH).map(|token| token.range()) {
+        let (line, _) = Excerpt { source: source.clone(), range, label: String::new() }.position();
+        return Err(ShaderError::new(format!(
+            "line {line} of `{}` nests more than {MAX_DEPTH} deep; split the expression with `let`",
+            source.name
+        )));
+    }
     match Dialect::of(path, &source.text) {
         Dialect::Wgsl => Shader::parse(source),
         #[cfg(feature = "wesl")]

@@ -36,29 +36,7 @@ pub(super) fn load(path: &Path, source: Source, context: &Context) -> Result<Sha
         .iter()
         .map(|(name, value)| Ok((name.clone(), def_value(name, value.as_deref())?)))
         .collect::<Result<_, _>>()?;
-    // An engine gives its modules numbers, such as how many lights there are. One that is missing
-    // does no harm if the shader comes out the same whether it is small or large.
-    let unset: BTreeSet<_> = modules
-        .files
-        .iter()
-        .flat_map(|(_, file)| numeric_defs(&file.text))
-        .filter(|name| !defs.contains_key(name))
-        .collect();
-    let mut assuming = |number| {
-        modules.compose(
-            defs.clone()
-                .into_iter()
-                .chain(unset.iter().map(|name| (name.clone(), ShaderDefValue::UInt(number))))
-                .collect(),
-        )
-    };
-    let text = assuming(1)?;
-    if !unset.is_empty() && assuming(64).ok().as_ref() != Some(&text) {
-        return Err(ShaderError::new(format!(
-            "the shader depends on the value of {}; give it with `--def NAME=VALUE`",
-            words::list(&unset, "or")
-        )));
-    }
+    let text = modules.compose_whatever_is_unset(&defs)?;
     let mut names = Vec::new();
     for (generated, before) in written::names(&text) {
         let imported = modules.files.iter().enumerate().skip(1).find_map(|(file, (module, _))| {
@@ -103,6 +81,21 @@ fn numeric_defs(text: &str) -> Vec<String> {
     words.windows(6).filter_map(name).collect()
 }
 
+/// The numbers that a def may be compared with in `text`: those on the lines that mention it, or a
+/// name that is declared on such a line.
+fn numbers_near(def: &str, text: &str) -> Vec<u32> {
+    let (mut names, mut numbers) = (vec![def], Vec::new());
+    for line in text.lines() {
+        let words: Vec<_> = tokens(line).into_iter().map(|token| token.text).collect();
+        if words.iter().any(|word| names.contains(word)) {
+            let number = |word: &&str| word.trim_end_matches(['u', 'i']).parse::<u32>().ok();
+            numbers.extend(words.iter().filter_map(number));
+            names.extend(words.windows(2).filter(|pair| pair[0] == "const").map(|pair| pair[1]));
+        }
+    }
+    numbers
+}
+
 struct Modules {
     /// Every shader in the include trees.
     library: Vec<Source>,
@@ -119,6 +112,12 @@ impl Modules {
         let (_, imports, _) = get_preprocessor_data(&source.text);
         for name in imports.into_iter().map(|import| import.import) {
             if !self.seen.insert(name.clone()) {
+                if self.files.iter().all(|(added, _)| *added != name) {
+                    let file = &source.name;
+                    return Err(ShaderError::new(format!(
+                        "`{file}` imports `{name}`, which imports it in turn"
+                    )));
+                }
                 continue;
             }
             let declares = |line: &str| {
@@ -150,16 +149,53 @@ impl Modules {
         Ok(())
     }
 
+    /// An engine gives its modules numbers, such as how many lights there are. One that is missing
+    /// does no harm if the shader comes out the same on both sides of all that it is compared with.
+    fn compose_whatever_is_unset(&mut self, defs: &Defs) -> Result<String, ShaderError> {
+        let texts = || self.files.iter().map(|(_, file)| &*file.text);
+        let unset: BTreeSet<_> =
+            texts().flat_map(numeric_defs).filter(|name| !defs.contains_key(name)).collect();
+        let near = unset.iter().flat_map(|def| texts().flat_map(|text| numbers_near(def, text)));
+        let near = BTreeSet::from_iter(near);
+        let mut assuming = |first: u32, step: u32| {
+            let values = (0..).map(|index: u32| first.saturating_add(index * step));
+            let assumed = unset.iter().cloned().zip(values.map(ShaderDefValue::UInt));
+            self.compose(defs.clone().into_iter().chain(assumed).collect())
+        };
+        let text = assuming(1, 0)?;
+        let beyond = near.last().map_or(0, |most| most.saturating_add(1)).max(64);
+        // No array has the length 0, so failing with that says nothing.
+        let mut is_same = |(first, step)| assuming(first, step).map_or(first == 0, |t| t == text);
+        let mut probes = near.iter().map(|&first| (first, 0)).chain([(0, 0), (beyond, 1)]);
+        if unset.is_empty() || probes.all(&mut is_same) {
+            return Ok(text);
+        }
+        Err(ShaderError::new(format!(
+            "the shader depends on the value of {}; give it with `--def NAME=VALUE`",
+            words::list(&unset, "or")
+        )))
+    }
+
     fn compose(&mut self, shader_defs: Defs) -> Result<String, ShaderError> {
         let root = &self.files[0].1;
-        let descriptor = NagaModuleDescriptor {
+        let descriptor = || NagaModuleDescriptor {
             source: &root.text,
             file_path: &root.name,
-            shader_defs,
+            shader_defs: shader_defs.clone(),
             ..Default::default()
         };
         let mut module =
-            self.composer.make_naga_module(descriptor).map_err(|error| self.describe(&error))?;
+            self.composer.make_naga_module(descriptor()).map_err(|error| self.describe(&error))?;
+        let validator = || {
+            Validator::new(ValidationFlags::all() - ValidationFlags::BINDINGS, Capabilities::all())
+        };
+        if validator().validate(&module).is_err() {
+            // Only the composer's own validation can show the line.
+            self.composer.validate = true;
+            let again = self.composer.make_naga_module(descriptor());
+            self.composer.validate = false;
+            again.map_err(|error| self.describe(&error))?;
+        }
         let invalid = |error: &dyn std::error::Error| {
             ShaderError::new(format!(
                 "`{}` is invalid: {}",
@@ -167,11 +203,7 @@ impl Modules {
                 self.restore(&words::causes(error))
             ))
         };
-        let validate = |module: &_| {
-            Validator::new(ValidationFlags::all() - ValidationFlags::BINDINGS, Capabilities::all())
-                .validate(module)
-                .map_err(|error| invalid(&error))
-        };
+        let validate = |module: &_| validator().validate(module).map_err(|error| invalid(&error));
         validate(&module)?;
         oil_naga::compact::compact(&mut module, oil_naga::compact::KeepUnused::No);
         oil_naga::back::wgsl::write_string(

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use wesl::syntax::{BinaryOperator, Expression, LiteralExpression, PathOrigin, UnaryOperator};
-use wesl::{CompileOptions, Diagnostic, Mangler, ModulePath, ResolveError, Resolver};
+use wesl::{CompileOptions, Diagnostic, ImportError, Mangler, ModulePath, ResolveError, Resolver};
 
-use super::{Context, package_folder, read_module, walk};
+use super::{Context, DEFS_FILE, mention, package_folder, read_module, walk};
 use crate::shader::origins::locate::declarations;
 use crate::shader::tokens::{Token, tokens};
 use crate::shader::{Excerpt, Origins, Renamed, Shader, ShaderError, Source};
@@ -53,7 +54,13 @@ pub(super) fn load(path: &Path, source: Source, context: &Context) -> Result<Sha
 }
 
 fn is_on(context: &Context, flag: &str) -> bool {
-    context.defs.iter().any(|(name, value)| name == flag && value.as_deref() != Some("false"))
+    let is_off = |value: &str| value == "0" || value.eq_ignore_ascii_case("false");
+    let def = context.defs.iter().rfind(|(name, _)| name == flag);
+    def.is_some_and(|(_, value)| !value.as_deref().is_some_and(is_off))
+}
+
+fn is_constants(module: &ModulePath) -> bool {
+    matches!(&module.origin, PathOrigin::Package(name) if name.rsplit('/').next() == Some(CONSTANTS))
 }
 
 /// The file for the module `components` under `root`.
@@ -154,11 +161,10 @@ impl Modules<'_> {
         if module == self.own {
             return Ok(0);
         }
-        let is_constants = matches!(&module.origin, PathOrigin::Package(name) if name.rsplit('/').next() == Some(CONSTANTS));
         let missing = |why: String| ResolveError::ModuleNotFound(module.clone(), why);
         let path = match self.find(module) {
             Some(path) => path.canonicalize().unwrap_or(path),
-            None if is_constants => PathBuf::from(CONSTANTS),
+            None if is_constants(module) => PathBuf::from(CONSTANTS),
             None if module.origin.is_package() => {
                 return Err(missing("give its package's folder with `--include`".to_owned()));
             }
@@ -173,10 +179,11 @@ impl Modules<'_> {
             return Ok(index);
         }
         let source = if path == Path::new(CONSTANTS) {
-            let lines = self.context.defs.iter().map(|(name, value)| {
+            let defs = BTreeMap::from_iter(self.context.defs.iter().cloned());
+            let lines = defs.iter().map(|(name, value)| {
                 format!("const {name} = {};\n", value.as_deref().unwrap_or("true"))
             });
-            Source::new("<shader defs>", &String::from_iter(lines))
+            Source::new(DEFS_FILE, &String::from_iter(lines))
         } else {
             read_module(&path).map_err(|error| missing(error.to_string()))?
         };
@@ -194,11 +201,32 @@ impl Modules<'_> {
             range: span.range(),
             label: "here".to_owned(),
         });
+        let mut message = diagnostic.error.to_string();
+        // The crate has no place for these.
+        let missing = match &*diagnostic.error {
+            wesl::Error::ResolveError(ResolveError::ModuleNotFound(module, _))
+            | wesl::Error::ImportError(ImportError::ResolveError(ResolveError::ModuleNotFound(
+                module,
+                _,
+            ))) => module.components.last(),
+            wesl::Error::ImportError(ImportError::MissingDecl(module, name)) => {
+                if is_constants(module) {
+                    message = format!(
+                        "the def `{name}` has no value; give it with `defs({name} = …)` or `--def {name}=…`"
+                    );
+                }
+                Some(name)
+            }
+            _ => None,
+        };
+        let mentioned =
+            |word: &String| self.origins.borrow().files.iter().find_map(|file| mention(file, word));
         let excerpts = place
+            .or_else(|| missing.and_then(mentioned))
             .filter(|excerpt| excerpt.source.text.get(excerpt.range.clone()).is_some())
             .into_iter()
             .collect();
-        ShaderError { message: diagnostic.error.to_string(), excerpts }
+        ShaderError { message, excerpts }
     }
 }
 
