@@ -49,8 +49,10 @@ pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
         Some(ShaderSyntax::File(path)) => File::of(path.span()).path,
         _ => Some(file.path.clone().unwrap_or_default()),
     };
-    let checked = shader_home.map(|home| pass.check(&home));
-    let source = source::embed(&pass, checked.as_ref())?;
+    let checked = shader_home.as_ref().map(|home| pass.check(home));
+    let (text, on_disk) =
+        (source::embed(&pass, checked.as_ref())?, option(source::file(&pass, shader_home)));
+    let source = quote!(source: ::core::option::Option::Some(#text), file: #on_disk);
     let findings = checked.map_or_else(|| pass.findings.clone(), |ty| ty.findings);
     let diagnostics = Item::new(&file, tokens, item.ident.span()).report(&findings);
     // With nothing sound to describe, an empty implementation keeps further errors away.
@@ -187,7 +189,7 @@ fn declaration(pass: &PassSyntax, source: &TokenStream) -> TokenStream {
         let (at, vertices) = (site(shader.site), option(shader.vertices));
         quote! {
             __tilewise::ShaderDecl {
-                source: ::core::option::Option::Some(#source),
+                #source,
                 site: #at,
                 entry: #entry,
                 vertex: #vertex,
@@ -306,7 +308,7 @@ fn variant(value: impl std::fmt::Debug) -> Ident {
     format_ident!("{}", format!("{value:?}"))
 }
 
-fn option(value: Option<impl ToTokens>) -> TokenStream {
+pub fn option(value: Option<impl ToTokens>) -> TokenStream {
     match value {
         Some(value) => quote!(::core::option::Option::Some(#value)),
         None => quote!(::core::option::Option::None),

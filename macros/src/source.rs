@@ -1,12 +1,14 @@
 //! Embeds a pass's shader.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use tilewise_lint::frame::PassType;
 use tilewise_lint::shader::Renamed;
 use tilewise_lint::syntax::{PassSyntax, ShaderSyntax};
+
+use crate::pass::option;
 
 /// An expression for the `Source` of `pass`. Any dialect becomes WGSL here, so that the program needs
 /// no compiler for it. Where an editor has not said which file this is, `checked` is `None`; that code never runs.
@@ -57,4 +59,20 @@ pub fn embed(pass: &PassSyntax, checked: Option<&PassType>) -> syn::Result<Token
         let origins = __tilewise::Origins { files: ::std::vec![#(#files),*], names: ::std::vec![#(#names),*] };
         __tilewise::Source::composed(#name, #text, origins)
     }))
+}
+
+/// An expression for the `ShaderFile` of a pass that is declared in the file `home`. Only a program
+/// that reloads shaders holds paths of the machine that built it.
+pub fn file(pass: &PassSyntax, home: Option<PathBuf>) -> Option<TokenStream> {
+    let (true, Some(ShaderSyntax::File(name))) = (cfg!(feature = "hot-reload"), &pass.shader)
+    else {
+        return None;
+    };
+    let path = std::path::absolute(home?.with_file_name(name.value())).ok()?;
+    let path = path.to_str()?;
+    let defs = pass.defs.iter().map(|(name, value)| {
+        let value = option(value.as_ref().map(|value| quote!(#value.into())));
+        quote!((#name.into(), #value))
+    });
+    Some(quote!(__tilewise::ShaderFile { path: #path.into(), defs: ::std::vec![#(#defs),*] }))
 }

@@ -97,6 +97,11 @@ impl<'g, 'a> Fields<'g, 'a> {
         }
     }
 
+    /// Refuses the frame, in place of adding the pass.
+    pub(crate) fn fail(self, cause: &str) {
+        self.graph.recording.borrow_mut().fail(self.site, cause);
+    }
+
     /// Adds a pass that the graph records by itself.
     #[inline]
     pub fn finish(self, ty: &Arc<PassType>) {

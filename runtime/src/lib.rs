@@ -32,6 +32,7 @@
 
 mod clear;
 mod draw;
+mod dynamic;
 mod error;
 mod fields;
 mod gpu;
@@ -39,6 +40,8 @@ mod graph;
 mod handles;
 mod readback;
 mod recording;
+#[cfg(feature = "hot-reload")]
+mod reload;
 mod renderer;
 mod report;
 mod shape;
@@ -46,16 +49,19 @@ mod uniform;
 
 pub use clear::ClearValue;
 pub use draw::{Draw, DrawPass, RawPass, Record, Resources};
+pub use dynamic::{DynamicFields, DynamicPass};
 pub use error::Error;
 pub use fields::{Pass, Sampler};
 pub use graph::Graph;
 pub use handles::{Buffer, Handle, History, Target};
 pub use readback::Readback;
 pub use renderer::Renderer;
-pub use report::{Held, Report};
+pub use report::{Held, Report, Timing};
 pub use shape::{Shape, Shaped};
 pub use tilewise_lint::cost::{Cost, Traffic};
-pub use tilewise_lint::frame::{Load, Scalar, Slot, Store, UniformType};
+pub use tilewise_lint::frame::{
+    Holds, Load, Parameter, ParameterKind, Scalar, Slot, Store, UniformType,
+};
 pub use tilewise_lint::plan::{AttachmentSummary, Schedule, StepSummary, Summary};
 pub use tilewise_lint::rules::{Finding, Level, Lint};
 pub use tilewise_macros::{Uniform, compute_pass, raster_pass, raw_pass, render_graph};
@@ -68,8 +74,9 @@ pub type Format = wgpu::TextureFormat;
 /// What a file of passes or graphs needs.
 pub mod prelude {
     pub use crate::{
-        Buffer, Draw, DrawPass, Format, Graph, History, RawPass, Record, Renderer, Sampler,
-        Schedule, Shaped, Target, Uniform, compute_pass, raster_pass, raw_pass, render_graph, wgpu,
+        Buffer, Draw, DrawPass, DynamicPass, Format, Graph, History, RawPass, Record, Renderer,
+        Sampler, Schedule, Shaped, Target, Uniform, compute_pass, raster_pass, raw_pass,
+        render_graph, wgpu,
     };
 }
 
@@ -82,7 +89,7 @@ pub mod __private {
     pub use tilewise_lint::Site;
     pub use tilewise_lint::frame::state::{ColorState, PipelineState, SamplerState};
     pub use tilewise_lint::frame::{
-        Field, Load, PassDecl, PassKind, PassType, Role, ShaderDecl, Store,
+        Field, Load, PassDecl, PassKind, PassType, Role, ShaderDecl, ShaderFile, Store,
     };
     pub use tilewise_lint::rules::{Group, Level, Levels, Lint, Selector};
     pub use tilewise_lint::shader::{Origins, Renamed, Source};

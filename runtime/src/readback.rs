@@ -2,7 +2,7 @@
 
 use tilewise_lint::Site;
 
-use crate::gpu::{Object, Region};
+use crate::gpu::Region;
 use crate::{Error, Format};
 
 /// What [`Graph::readback`](crate::Graph::readback) delivers.
@@ -48,69 +48,82 @@ impl Drop for Delivery {
 }
 
 /// Records a copy of `source` to a buffer that is mapped once the encoder's work is done.
-pub(crate) fn record(
+pub(crate) fn of_buffer(
     device: &wgpu::Device,
     encoder: &mut wgpu::CommandEncoder,
-    source: &Object,
-    region: &Region,
+    source: &wgpu::Buffer,
     delivery: Option<Delivery>,
 ) {
-    let staging = |size| {
-        device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("readback"),
-            size,
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        })
+    let buffer = staging(device, source.size());
+    encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, None);
+    deliver_on_submit(encoder, buffer, delivery, |bytes| Readback {
+        bytes: bytes.to_vec(),
+        size: [0, 0],
+        format: None,
+    });
+}
+
+/// The same for a `region` of a texture.
+pub(crate) fn of_texture(
+    device: &wgpu::Device,
+    encoder: &mut wgpu::CommandEncoder,
+    (texture, region): (&wgpu::Texture, &Region),
+    delivery: Option<Delivery>,
+) {
+    let (format, mip) = (texture.format(), region.mips.start);
+    let aspect = match format.has_depth_aspect() {
+        true => wgpu::TextureAspect::DepthOnly,
+        false => wgpu::TextureAspect::All,
     };
-    let (buffer, row, padded_row, size, format) = match source {
-        Object::Buffer(source) => {
-            let buffer = staging(source.size());
-            encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, None);
-            (buffer, source.size(), source.size().max(1), [0, 0], None)
-        }
-        Object::Texture(texture) => {
-            let (format, mip) = (texture.format(), region.mips.start);
-            let aspect = if format.has_depth_aspect() {
-                wgpu::TextureAspect::DepthOnly
-            } else {
-                wgpu::TextureAspect::All
-            };
-            let (extent, (block_width, block_height)) =
-                (region.extent(texture, mip), format.block_dimensions());
-            let row = extent.width.div_ceil(block_width)
-                * format.block_copy_size(Some(aspect)).unwrap_or(4);
-            let (padded_row, rows) = (
-                row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT),
-                extent.height.div_ceil(block_height),
-            );
-            let buffer = staging(
-                u64::from(padded_row) * u64::from(rows) * u64::from(extent.depth_or_array_layers),
-            );
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: 0,
-                bytes_per_row: Some(padded_row),
-                rows_per_image: Some(rows),
-            };
-            let from = wgpu::TexelCopyTextureInfo { aspect, ..region.corner(texture, mip) };
-            encoder.copy_texture_to_buffer(
-                from,
-                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-                extent,
-            );
-            (buffer, row.into(), padded_row.into(), [extent.width, extent.height], Some(format))
-        }
+    let (extent, (block_width, block_height)) =
+        (region.extent(texture, mip), format.block_dimensions());
+    let row =
+        extent.width.div_ceil(block_width) * format.block_copy_size(Some(aspect)).unwrap_or(4);
+    let padded_row = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let rows = extent.height.div_ceil(block_height);
+    let size = [padded_row, rows, extent.depth_or_array_layers].map(u64::from).iter().product();
+    let buffer = staging(device, size);
+    let layout = wgpu::TexelCopyBufferLayout {
+        offset: 0,
+        bytes_per_row: Some(padded_row),
+        rows_per_image: Some(rows),
     };
+    let from = wgpu::TexelCopyTextureInfo { aspect, ..region.corner(texture, mip) };
+    encoder.copy_texture_to_buffer(
+        from,
+        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+        extent,
+    );
+    deliver_on_submit(encoder, buffer, delivery, move |padded| {
+        let rows = padded.chunks(padded_row as usize).map(|padded| &padded[..row as usize]);
+        Readback {
+            bytes: Vec::from_iter(rows).concat(),
+            size: [extent.width, extent.height],
+            format: Some(format),
+        }
+    });
+}
+
+fn staging(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("readback"),
+        size,
+        usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+        mapped_at_creation: false,
+    })
+}
+
+fn deliver_on_submit(
+    encoder: &mut wgpu::CommandEncoder,
+    buffer: wgpu::Buffer,
+    delivery: Option<Delivery>,
+    unpack: impl FnOnce(&[u8]) -> Readback + Send + 'static,
+) {
     let Some(mut delivery) = delivery else { return };
-    let mapped = buffer.clone();
-    encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| {
+    encoder.map_buffer_on_submit(&buffer.clone(), wgpu::MapMode::Read, .., move |result| {
         let contents = result
             .map_err(|error| error.to_string())
-            .and_then(|()| mapped.get_mapped_range(..).map_err(|error| error.to_string()));
-        delivery.deliver(contents.map(|padded| {
-            let rows: Vec<_> =
-                padded.chunks(padded_row as usize).map(|padded| &padded[..row as usize]).collect();
-            Readback { bytes: rows.concat(), size, format }
-        }));
+            .and_then(|()| buffer.get_mapped_range(..).map_err(|error| error.to_string()));
+        delivery.deliver(contents.map(|bytes| unpack(&bytes)));
     });
 }

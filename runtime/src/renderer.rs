@@ -11,7 +11,7 @@ use tilewise_lint::plan::Options;
 
 use crate::gpu::{Gpu, Persistents, Plans};
 use crate::recording::{Callback, Recording};
-use crate::{Error, Graph, Held, Report, Schedule};
+use crate::{Error, Graph, Held, Report, Schedule, Timing};
 
 /// Runs graphs on one device. It keeps plans, pipelines and textures from frame to frame, and lets
 /// go of those that fall out of use.
@@ -23,6 +23,8 @@ pub struct Renderer {
     /// Empty between frames, and kept for its memory.
     recording: Recording,
     report: Arc<Report>,
+    #[cfg(feature = "hot-reload")]
+    reloader: crate::reload::Reloader,
 }
 
 impl Renderer {
@@ -43,6 +45,8 @@ impl Renderer {
             persistents: Persistents::default(),
             recording: Recording::default(),
             report: Arc::default(),
+            #[cfg(feature = "hot-reload")]
+            reloader: Default::default(),
         }
     }
 
@@ -116,6 +120,10 @@ impl Renderer {
         if self.recording.has_output && self.recording.key.frame.size.contains(&0) {
             return Ok(());
         }
+        #[cfg(feature = "hot-reload")]
+        self.reloader.update(&mut self.recording, |recording| {
+            self.plans.find_or_make(&mut self.gpu, recording, &self.options).map(drop)
+        });
         let plan = self.plans.find_or_make(&mut self.gpu, &self.recording, &self.options)?;
         let Some(encoder) = encoder else { return Ok(()) };
         self.report = plan.report.clone();
@@ -128,6 +136,24 @@ impl Renderer {
     /// The plan, the bytes and the findings of the last frame that was rendered.
     pub fn report(&self) -> &Report {
         &self.report
+    }
+
+    /// Starts or stops measuring GPU time, and returns whether it is measured. That needs a device
+    /// with [`wgpu::Features::TIMESTAMP_QUERY`].
+    pub fn set_timing(&mut self, is_on: bool) -> bool {
+        self.gpu.set_timing(is_on)
+    }
+
+    /// The GPU times of the latest frame that has finished, since [`set_timing`](Self::set_timing).
+    /// They arrive when the device is polled, and never stall a frame.
+    pub fn timings(&self) -> Vec<Timing> {
+        self.gpu.timer.as_ref().map(|timer| timer.latest()).unwrap_or_default()
+    }
+
+    /// Why edited shaders are not in use. Each is also printed once, to standard error.
+    #[cfg(feature = "hot-reload")]
+    pub fn reload_errors(&self) -> impl Iterator<Item = &Error> {
+        self.reloader.errors()
     }
 
     /// What the renderer holds on to between frames.

@@ -36,6 +36,16 @@ impl fmt::Display for Report {
     }
 }
 
+/// How long the GPU took for a render pass, a compute or raw pass, or a whole `g.chain`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// Its passes as the report shows them, or the chain's name.
+    pub label: String,
+    /// From its beginning to its end. A GPU may overlap passes, so these need not add up.
+    pub time: std::time::Duration,
+}
+
 /// What a renderer holds on to between frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

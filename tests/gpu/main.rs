@@ -6,6 +6,7 @@ mod bindings;
 mod bug_reports;
 mod caches;
 mod dialects;
+mod dynamic;
 mod errors;
 mod examples;
 mod fusion;
@@ -15,6 +16,7 @@ mod oracle;
 mod passes;
 mod random_graphs;
 mod resources;
+mod timings;
 
 #[test]
 fn finds_an_adapter() {

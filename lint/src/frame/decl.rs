@@ -102,6 +102,8 @@ impl PassKind {
 pub struct ShaderDecl {
     /// Its text, if it could be found.
     pub source: Option<Source>,
+    /// Its file, where a running program is to watch that.
+    pub file: Option<ShaderFile>,
     /// Where it is named.
     pub site: Site,
     /// The fragment or compute entry.
@@ -110,6 +112,15 @@ pub struct ShaderDecl {
     pub vertex: Option<String>,
     /// How many vertices a fullscreen pass draws.
     pub vertices: Option<u32>,
+}
+
+/// What it takes to load a pass's shader again.
+#[derive(Clone, Debug)]
+pub struct ShaderFile {
+    /// The file.
+    pub path: std::path::PathBuf,
+    /// Its shader defs, with their values.
+    pub defs: Vec<(String, Option<String>)>,
 }
 
 impl ShaderDecl {
@@ -129,7 +140,7 @@ impl ShaderDecl {
 }
 
 /// A field with an attribute.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Field {
     /// Its name.
     pub name: String,

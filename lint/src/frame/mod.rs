@@ -7,6 +7,7 @@
 pub mod builtin;
 mod decl;
 mod interface;
+mod parameter;
 mod pass_type;
 mod resource;
 pub mod state;
@@ -14,8 +15,9 @@ mod uniform;
 
 use std::sync::Arc;
 
-pub use decl::{Field, Load, PassDecl, PassKind, Role, ShaderDecl, Slot, Store};
+pub use decl::{Field, Load, PassDecl, PassKind, Role, ShaderDecl, ShaderFile, Slot, Store};
 pub use interface::{Binding, Interface, Member, Supply};
+pub use parameter::{Parameter, ParameterKind};
 pub use pass_type::{Gap, PassType};
 pub use resource::{
     Base, Extent, Holds, Lifetime, Rect, Resource, ResourceKind, Shape, Size, Usage, View,

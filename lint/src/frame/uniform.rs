@@ -98,6 +98,17 @@ impl<'a> Layout<'a> {
 }
 
 impl UniformType {
+    /// The Rust type for a WGSL one that holds no struct.
+    pub(super) fn of(module: &Module, inner: &TypeInner) -> Option<Self> {
+        match Layout::of(module, inner) {
+            Layout::Scalar(scalar) => Scalar::of(scalar).map(Self::Scalar),
+            Layout::Array { element, length, .. } => {
+                Some(Self::Array(Box::new(Self::of(module, &element)?), length))
+            }
+            Layout::Struct(_) | Layout::Unsupported => None,
+        }
+    }
+
     /// The byte offset of each of the value's words, in a `ty` that starts at `offset`.
     /// The error says how the types differ.
     pub(super) fn place(

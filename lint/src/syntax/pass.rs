@@ -25,7 +25,7 @@ pub struct PassSyntax {
     /// Its shader.
     pub shader: Option<ShaderSyntax>,
     /// Its shader defs, with their values.
-    defs: Vec<(String, Option<String>)>,
+    pub defs: Vec<(String, Option<String>)>,
     /// Its pipeline options.
     pub settings: Vec<Setting>,
     /// One for each of `decl`'s fields.

@@ -13,7 +13,7 @@ use super::{Gpu, checked};
 
 /// A pass type, by identity.
 #[derive(Clone)]
-pub(super) struct TypeKey(pub Arc<PassType>);
+pub(crate) struct TypeKey(pub Arc<PassType>);
 
 impl PartialEq for TypeKey {
     fn eq(&self, other: &Self) -> bool {

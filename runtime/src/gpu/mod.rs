@@ -11,6 +11,7 @@ mod plans;
 mod pool;
 mod prepared;
 mod replay;
+mod timer;
 mod uniforms;
 mod user_groups;
 mod views;
@@ -18,6 +19,8 @@ mod views;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
+#[cfg(feature = "hot-reload")]
+pub(crate) use code::TypeKey;
 pub(crate) use persistent::{Half, PersistentKey, Persistents};
 pub(crate) use pipelines::Formats;
 pub(crate) use plans::Plans;
@@ -41,6 +44,7 @@ pub(crate) struct Gpu {
     views: Aging<(wgpu::Texture, views::ViewSpec), wgpu::TextureView>,
     samplers: rustc_hash::FxHashMap<layout::SamplerSpec, wgpu::Sampler>,
     fullscreen: Option<wgpu::ShaderModule>,
+    pub timer: Option<timer::Timer>,
 }
 
 impl Gpu {
@@ -56,7 +60,15 @@ impl Gpu {
             views: Aging::default(),
             samplers: Default::default(),
             fullscreen: None,
+            timer: None,
         }
+    }
+
+    /// Starts or stops timing, and returns whether it is on.
+    pub fn set_timing(&mut self, is_wanted: bool) -> bool {
+        let is_on = is_wanted && self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        self.timer = is_on.then(|| self.timer.take().unwrap_or_default());
+        is_on
     }
 }
 

@@ -12,7 +12,7 @@ use super::bind_groups::{BindSet, Entry, Sources};
 use super::build::{Builder, ViewSlot};
 use super::replay::{Callbacks, Command, Dispatch, MAX_COLORS, ReadyStep, Replay};
 use super::uniforms::Uniforms;
-use super::{Bound, Gpu, Object, Persistents, UserGroups, checked};
+use super::{Bound, Gpu, Object, Persistents, UserGroups, checked, timer};
 use crate::draw::Misuse;
 use crate::recording::{External, Key, Recording, Value};
 use crate::{Error, Report};
@@ -24,6 +24,8 @@ pub(crate) struct Prepared {
     /// Its share of the pool.
     pub(super) allocations: Vec<(Allocation, Arc<Object>)>,
     steps: Vec<ReadyStep>,
+    /// The labels of the steps and chains that can be timed.
+    timed: Arc<[String]>,
     bound: Bound,
     /// The resources that outlive the frame, and that some step touches.
     externals: Table<Resource, Option<ExternalUse>>,
@@ -55,10 +57,11 @@ impl Prepared {
     ) -> Result<Self, Error> {
         let (key, work) = (&recording.key, &plan.work);
         let mut builder = Builder::new(gpu, key, plan);
-        let steps = ready_steps(&mut builder, &report.plan)?;
+        let mut steps = ready_steps(&mut builder, &report.plan)?;
         let Builder { views, sets, uniforms, .. } = builder;
         let mut prepared = Self {
             key: key.clone(),
+            timed: timer::assign(&mut steps, &report.plan, gpu.device.features()),
             report: Arc::new(report),
             last_used: gpu.now,
             allocations: Vec::new(),
@@ -215,6 +218,7 @@ impl Prepared {
             sets: &self.sets,
             user_groups: &self.user_groups,
             misuse,
+            queries: None,
         }
     }
 
@@ -264,9 +268,14 @@ impl Prepared {
                 });
             kept.clone().for_each(|(key, _)| persistents.begin_frame(key, encoder));
             let mut misuse = Misuse::default();
-            let replay = self.replay(gpu, recording, &misuse);
+            let queries = gpu.timer.as_mut().and_then(|t| t.queries(&gpu.device, self.timed.len()));
+            let replay =
+                Replay { queries: queries.as_ref(), ..self.replay(gpu, recording, &misuse) };
             for step in &self.steps {
                 replay.step(encoder, step, &mut callbacks);
+            }
+            if let Some(timer) = &gpu.timer {
+                timer.collect((&gpu.device, &gpu.queue), encoder, self.timed.clone());
             }
             misuse.error.take().map_or(Ok(()), Err)?;
             kept.filter(|(_, used)| used.is_written)
@@ -304,7 +313,8 @@ fn ready_steps(builder: &mut Builder<'_>, summary: &Summary) -> Result<Vec<Ready
         let label = described
             .chain
             .map_or(described.label(), |chain| format!("{chain}: {}", described.label()));
-        steps.push(ReadyStep { pass, label, command: builder.command(step)? });
+        let command = builder.command(step)?;
+        steps.push(ReadyStep { pass, label, command, stamps: Default::default() });
     }
     Ok(steps)
 }

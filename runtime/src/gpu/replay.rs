@@ -7,6 +7,7 @@ use tilewise_lint::{Id, Table};
 
 use super::bind_groups::BindSet;
 use super::pipelines::PipelineHandle;
+use super::timer::Stamps;
 use super::{Bound, Formats, Object, Region, UserGroups, views};
 use crate::draw::{Misuse, Reachable};
 use crate::recording::{Callback, Recording, Value};
@@ -22,6 +23,7 @@ pub(super) struct ReadyStep {
     /// buffers, which crashes Mesa 22's Vulkan drivers.
     pub label: String,
     pub command: Command,
+    pub stamps: Stamps,
 }
 
 pub(super) enum Command {
@@ -118,6 +120,8 @@ pub(super) struct Replay<'r> {
     pub sets: &'r [BindSet],
     pub user_groups: &'r RefCell<UserGroups>,
     pub misuse: &'r Misuse,
+    /// Where timestamps go, if the frame is timed.
+    pub queries: Option<&'r wgpu::QuerySet>,
 }
 
 /// The user's code for each pass. In a rehearsal there is none.
@@ -138,17 +142,24 @@ impl Replay<'_> {
         callbacks: &mut Callbacks<'_>,
     ) {
         match &step.command {
-            Command::Render(pass) => self.render_pass(encoder, &step.label, pass, callbacks),
+            Command::Render(pass) => self.render_pass(encoder, step, pass, callbacks),
             Command::Compute(shading, dispatch) => {
-                self.compute_pass(encoder, &step.label, shading, dispatch)
+                self.compute_pass(encoder, step, shading, dispatch)
             }
             Command::Raw(declared) => {
                 if let Some(Some(Callback::Record(record))) = callback(callbacks, step.pass) {
                     encoder.insert_debug_marker(&step.label);
+                    let stamp = |encoder: &mut wgpu::CommandEncoder, query| {
+                        if let (Some(set), Some(query)) = (self.queries, query) {
+                            encoder.write_timestamp(set, query);
+                        }
+                    };
+                    stamp(encoder, step.stamps.begin);
                     record(&mut RawPass {
                         encoder,
                         resources: self.resources(step.pass, declared),
                     });
+                    stamp(encoder, step.stamps.end);
                 }
             }
             Command::Copy((source, from), (destination, to)) => {
@@ -170,18 +181,23 @@ impl Replay<'_> {
                     Some(Callback::Readback(delivery)) => Some(delivery),
                     _ => None,
                 };
-                readback::record(
-                    self.device,
-                    encoder,
-                    self.bound.object(*source),
-                    region,
-                    delivery,
-                );
+                match self.bound.object(*source) {
+                    Object::Buffer(buffer) => {
+                        readback::of_buffer(self.device, encoder, buffer, delivery)
+                    }
+                    Object::Texture(texture) => {
+                        readback::of_texture(self.device, encoder, (texture, region), delivery)
+                    }
+                }
             }
             Command::ClearBuffer(buffer) => {
                 encoder.clear_buffer(self.bound.buffer(*buffer), 0, None)
             }
         }
+    }
+
+    fn queries_of(&self, step: &ReadyStep) -> Option<&wgpu::QuerySet> {
+        self.queries.filter(|_| step.stamps != Stamps::default())
     }
 
     fn resources<'s>(&'s self, pass: Id<Pass>, declared: &'s [Reachable]) -> Resources<'s> {
@@ -212,7 +228,7 @@ impl Replay<'_> {
     fn render_pass(
         &self,
         encoder: &mut wgpu::CommandEncoder,
-        label: &str,
+        step: &ReadyStep,
         ready: &RenderPass,
         callbacks: &mut Callbacks<'_>,
     ) {
@@ -236,7 +252,14 @@ impl Replay<'_> {
             }
         });
         let descriptor = wgpu::RenderPassDescriptor {
-            label: Some(label),
+            label: Some(&step.label),
+            timestamp_writes: self.queries_of(step).map(|query_set| {
+                wgpu::RenderPassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: step.stamps.begin,
+                    end_of_pass_write_index: step.stamps.end,
+                }
+            }),
             color_attachments: &colors[..ready.colors.len()],
             depth_stencil_attachment: depth_stencil,
             ..Default::default()
@@ -297,13 +320,19 @@ impl Replay<'_> {
     fn compute_pass(
         &self,
         encoder: &mut wgpu::CommandEncoder,
-        label: &str,
+        step: &ReadyStep,
         shading: &Shading,
         dispatch: &Dispatch,
     ) {
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: Some(label),
-            timestamp_writes: None,
+            label: Some(&step.label),
+            timestamp_writes: self.queries_of(step).map(|query_set| {
+                wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: step.stamps.begin,
+                    end_of_pass_write_index: step.stamps.end,
+                }
+            }),
         });
         if let PipelineHandle::Compute(pipeline) = &shading.pipeline {
             pass.set_pipeline(pipeline);
