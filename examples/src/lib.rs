@@ -1,13 +1,17 @@
 //! What the examples share: a small 3D scene, and a way to render it to a PNG.
 
+mod camera;
 mod gpu;
+mod lut;
 mod meshes;
 mod run;
 mod scene;
 
+pub use camera::Camera;
 pub use gpu::{Gpu, NO_ADAPTER};
+pub use lut::teal_and_orange;
 pub use run::{Example, run};
-pub use scene::{Camera, Layer, SKY, Scene};
+pub use scene::{Layer, SKY, Scene};
 
 /// Compiles the manual's code.
 #[cfg(doctest)]

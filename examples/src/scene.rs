@@ -5,45 +5,14 @@ use std::collections::HashMap;
 use std::f32::consts::TAU;
 use std::ops::Range;
 
-use glam::{Mat4, Vec3, vec3};
+use glam::{Vec3, vec3};
 use tilewise::prelude::*;
 use wgpu::util::DeviceExt;
 
-use crate::{Gpu, meshes};
+use crate::{Camera, Gpu, meshes};
 
 /// The colour behind everything, which distant things fade into.
 pub const SKY: [f32; 4] = [0.13, 0.16, 0.26, 1.0];
-
-/// A point of view. It matches `Camera` in `scene.wgsl`.
-#[derive(Clone, Copy, Uniform)]
-pub struct Camera {
-    /// From the world to clip space.
-    pub view_projection: Mat4,
-    /// Where the eye is.
-    pub eye: Vec3,
-}
-
-impl Camera {
-    /// Looks from `eye` at `target`, with a vertical field of view in degrees.
-    pub fn new(eye: Vec3, target: Vec3, degrees: f32, [width, height]: [u32; 2]) -> Self {
-        let projection = glam::camera::rh::proj::directx::perspective(
-            degrees.to_radians(),
-            width as f32 / height as f32,
-            0.1,
-            100.0,
-        );
-        Self {
-            view_projection: projection
-                * glam::camera::rh::view::look_at_mat4(eye, target, Vec3::Y),
-            eye,
-        }
-    }
-
-    /// The usual view of the scene, for a target of `size`.
-    pub fn main(size: [u32; 2]) -> Self {
-        Self::new(vec3(6.0, 3.4, 9.5), vec3(0.0, 1.0, 0.0), 42.0, size)
-    }
-}
 
 /// The things that a pass can draw.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,7 +72,6 @@ impl Scene {
             (0..cube.len() as u32, cube.len() as u32..(cube.len() + sphere.len()) as u32);
         let thing =
             |centre, half_size, turn, color| Instance { centre, turn, half_size, glow: 0.0, color };
-        let around = |index: u8| Vec3::X.rotate_y((f32::from(index) + 0.3) / 7.0 * TAU) * 5.2;
         let mut solids = vec![
             thing(vec3(0.0, -0.5, 0.0), vec3(40.0, 0.5, 40.0), 0.0, [0.55, 0.52, 0.5, 1.0]),
             thing(vec3(0.0, 0.2, 0.0), vec3(1.1, 0.2, 1.1), 0.0, [0.75, 0.72, 0.68, 1.0]),
@@ -119,9 +87,9 @@ impl Scene {
                 [0.7, 0.66, 0.62, 1.0],
             )
         }));
-        let lamp = |i: u8| Instance {
+        let lamp = |centre| Instance {
             glow: 1.0,
-            ..thing(around(i) + Vec3::Y * 2.45, Vec3::splat(0.25), 0.0, [1.0, 0.88, 0.62, 1.0])
+            ..thing(centre, Vec3::splat(0.25), 0.0, [1.0, 0.88, 0.62, 1.0])
         };
         let hero = thing(vec3(0.0, 1.3, 0.0), Vec3::splat(0.9), 0.0, [0.95, 0.68, 0.22, 1.0]);
         let panes = vec![
@@ -131,7 +99,7 @@ impl Scene {
         let (mut instances, mut draws) = (Vec::new(), Vec::new());
         for (layer, mesh, things) in [
             (Layer::World, cubes.clone(), solids),
-            (Layer::World, spheres.clone(), (0..7).map(lamp).collect()),
+            (Layer::World, spheres.clone(), Self::lamps().map(lamp).into()),
             (Layer::Hero, spheres, vec![hero]),
             (Layer::Glass, cubes, panes),
         ] {
@@ -160,6 +128,11 @@ impl Scene {
             camera: buffer(&[0; 80], wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST),
             pipelines: RefCell::default(),
         }
+    }
+
+    /// Where the lamps are.
+    pub fn lamps() -> [Vec3; 7] {
+        std::array::from_fn(|index| around(index as u8) + Vec3::Y * 2.45)
     }
 
     /// Draws `layers` with the pipeline that is set.
@@ -237,4 +210,9 @@ impl Scene {
         });
         (pipeline, group)
     }
+}
+
+/// The foot of one of the seven pillars.
+fn around(index: u8) -> Vec3 {
+    Vec3::X.rotate_y((f32::from(index) + 0.3) / 7.0 * TAU) * 5.2
 }

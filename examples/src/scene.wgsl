@@ -1,4 +1,5 @@
-// Places and lights the scene's meshes.
+// Places the scene's meshes, and shades them in several ways. A pass needs fields only for what its
+// entry point uses.
 
 struct Camera {
     view_projection: mat4x4f,
@@ -6,6 +7,14 @@ struct Camera {
 }
 
 @group(0) @binding(0) var<uniform> camera: Camera;
+@group(0) @binding(1) var<uniform> paint: vec4f;
+@group(0) @binding(2) var<uniform> sun: Camera;
+@group(0) @binding(3) var shadow_map: texture_depth_2d;
+@group(0) @binding(4) var nearer: sampler_comparison;
+
+// How far each surface is pushed outwards.
+override swell: f32 = 0.0;
+override has_shadows: bool = true;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -30,7 +39,8 @@ const SUN = vec3f(-0.48, 0.64, 0.6);
 fn place(vertex: Vertex) -> Surface {
     let angle = vertex.centre_and_turn.w;
     let turn = mat3x3f(cos(angle), 0.0, -sin(angle), 0.0, 1.0, 0.0, sin(angle), 0.0, cos(angle));
-    let position = vertex.centre_and_turn.xyz + turn * (vertex.position * vertex.size_and_glow.xyz);
+    let local = vertex.position * vertex.size_and_glow.xyz + vertex.normal * swell;
+    let position = vertex.centre_and_turn.xyz + turn * local;
     let clip = camera.view_projection * vec4f(position, 1.0);
     return Surface(clip, position, turn * vertex.normal, vertex.color, vertex.size_and_glow.w);
 }
@@ -55,4 +65,57 @@ fn light(color: vec3f, position: vec3f, normal: vec3f, glow: f32, sunlit: f32) -
 fn lit(surface: Surface) -> @location(0) vec4f {
     let color = light(albedo(surface), surface.position, normalize(surface.normal), surface.glow, 1.0);
     return vec4f(color, surface.color.a);
+}
+
+@fragment
+fn painted() -> @location(0) vec4f {
+    return paint;
+}
+
+@fragment
+fn depth_only() {}
+
+struct GBuffer {
+    @location(0) albedo: vec4f,
+    @location(1) normal: vec4f,
+    @location(2) emission: vec4f,
+}
+
+@fragment
+fn gbuffer(surface: Surface) -> GBuffer {
+    let color = albedo(surface);
+    let normal = normalize(surface.normal) * 0.5 + 0.5;
+    return GBuffer(vec4f(color, 1.0), vec4f(normal, 1.0), vec4f(color * surface.glow, 1.0));
+}
+
+fn sunlit(position: vec3f, normal: vec3f) -> f32 {
+    // Looking up a little off the surface keeps it from shadowing itself.
+    let at = (sun.view_projection * vec4f(position + normal * 0.04, 1.0)).xyz;
+    var sum = 0.0;
+    for (var tap = 0; tap < 4; tap++) {
+        let uv = at.xy * vec2f(0.5, -0.5) + 0.5 + (vec2f(vec2i(tap % 2, tap / 2)) - 0.5) / 1024.0;
+        sum += textureSampleCompareLevel(shadow_map, nearer, uv, at.z - 0.001);
+    }
+    return select(1.0, sum / 4.0, has_shadows && all(abs(at.xy) < vec2f(1.0)));
+}
+
+fn light_with_shadows(surface: Surface) -> vec4f {
+    let normal = normalize(surface.normal);
+    let sunlit = sunlit(surface.position, normal);
+    return vec4f(light(albedo(surface), surface.position, normal, surface.glow, sunlit), 1.0);
+}
+
+@fragment
+fn shadowed(surface: Surface) -> @location(0) vec4f {
+    return light_with_shadows(surface);
+}
+
+struct ColorAndNormal {
+    @location(0) color: vec4f,
+    @location(1) normal: vec4f,
+}
+
+@fragment
+fn shadowed_with_normals(surface: Surface) -> ColorAndNormal {
+    return ColorAndNormal(light_with_shadows(surface), vec4f(normalize(surface.normal) * 0.5 + 0.5, 1.0));
 }
