@@ -134,7 +134,7 @@ impl<'p> DynamicFields<'p> {
     #[track_caller]
     pub fn blended(self, target: Target, blend: wgpu::BlendState) -> Self {
         let colors = self.declared.iter().filter(|field| matches!(field.role, Role::Color(_)));
-        let name = format!("@location({})", colors.count());
+        let name = format!("color {}", colors.count());
         let role = Role::Color(ColorState { blend, ..ColorState::default() });
         self.set(Field::new(&name, role, Site::caller()), move |fields| {
             fields.attachment(&target, ClearValue::DEFAULT, 0);

@@ -199,6 +199,16 @@ impl<'a> Graph<'a> {
         view.map_or([1, 1], |view| view.extent(recording.key.frame.extent(view.resource)).size)
     }
 
+    /// How many mips `target` has, which on a small window may be fewer than were asked for.
+    #[track_caller]
+    pub fn mips_of(&self, target: Target) -> u32 {
+        let recording = &mut *self.recording.borrow_mut();
+        let Some(view) = recording.expect_view(target.0, Site::caller()) else { return 1 };
+        let frame = &recording.key.frame;
+        let wanted = frame.resources[view.resource].shape().map_or(1, |shape| shape.mips);
+        wanted.min(frame.extent(view.resource).max_mips())
+    }
+
     /// Adds a pass.
     #[track_caller]
     pub fn add(&self, pass: impl Pass<'a>) {

@@ -30,7 +30,7 @@ pub struct History {
 }
 
 impl Target {
-    /// One mip level.
+    /// One mip level, counted from the whole texture's first.
     pub fn mip(mut self, level: u32) -> Self {
         self.0.view.mip = Some(level);
         self
@@ -42,9 +42,9 @@ impl Target {
         self
     }
 
-    /// A rectangle in pixels, from the top left. Writing it keeps the rest.
+    /// A rectangle in pixels, from the top left of this target or rectangle. Writing it keeps the rest.
     pub fn rect(mut self, x: u32, y: u32, width: u32, height: u32) -> Self {
-        self.0.view.rect = Some(Rect { origin: [x, y], size: [width, height] });
+        self.0.view = self.0.view.cut(Rect { origin: [x, y], size: [width, height] });
         self
     }
 

@@ -1,6 +1,7 @@
 //! Brings a target's or a buffer's contents back to the CPU.
 
 use tilewise_lint::Site;
+use tilewise_lint::frame::Rect;
 
 use crate::gpu::Region;
 use crate::{Error, Format};
@@ -71,14 +72,17 @@ pub(crate) fn of_texture(
     delivery: Option<Delivery>,
 ) {
     let (format, mip) = (texture.format(), region.mips.start);
+    // Depth can only be copied whole, so its rectangle is cut out afterwards.
+    let cut = region.rect.filter(|_| format.is_depth_stencil_format());
+    let region = &Region { rect: region.rect.filter(|_| cut.is_none()), ..region.clone() };
     let aspect = match format.has_depth_aspect() {
         true => wgpu::TextureAspect::DepthOnly,
         false => wgpu::TextureAspect::All,
     };
     let (extent, (block_width, block_height)) =
         (region.extent(texture, mip), format.block_dimensions());
-    let row =
-        extent.width.div_ceil(block_width) * format.block_copy_size(Some(aspect)).unwrap_or(4);
+    let block_bytes = format.block_copy_size(Some(aspect)).unwrap_or(4);
+    let row = extent.width.div_ceil(block_width) * block_bytes;
     let padded_row = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let rows = extent.height.div_ceil(block_height);
     let size = [padded_row, rows, extent.depth_or_array_layers].map(u64::from).iter().product();
@@ -95,12 +99,16 @@ pub(crate) fn of_texture(
         extent,
     );
     deliver_on_submit(encoder, buffer, delivery, move |padded| {
-        let rows = padded.chunks(padded_row as usize).map(|padded| &padded[..row as usize]);
-        Readback {
-            bytes: Vec::from_iter(rows).concat(),
-            size: [extent.width, extent.height],
-            format: Some(format),
-        }
+        let Rect { origin: [x, y], size } =
+            cut.unwrap_or(Rect { origin: [0, 0], size: [extent.width, extent.height] });
+        let bytes = cut.map_or(0..row, |_| x * block_bytes..(x + size[0]) * block_bytes);
+        let kept =
+            padded.chunks(padded_row as usize).zip((0..rows).cycle()).filter_map(|(padded, at)| {
+                (y..y + size[1])
+                    .contains(&at)
+                    .then(|| &padded[bytes.start as usize..bytes.end as usize])
+            });
+        Readback { bytes: Vec::from_iter(kept).concat(), size, format: Some(format) }
     });
 }
 

@@ -72,7 +72,11 @@ impl Reloader {
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Error> {
-        self.0.values().filter_map(|watched| watched.error.as_ref())
+        // A pass that is no longer drawn is no longer checked, and may have been mended.
+        let latest = self.0.values().map(|watched| watched.due).max();
+        let drawn =
+            self.0.values().filter(move |watched| Some(watched.due + 2 * INTERVAL) >= latest);
+        drawn.filter_map(|watched| watched.error.as_ref())
     }
 }
 

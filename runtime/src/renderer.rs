@@ -95,6 +95,7 @@ impl Renderer {
         frame: impl FnOnce(&Graph<'a>),
     ) -> Result<(), Error> {
         self.recording.reset();
+        self.persistents.settle();
         let loan = Loan {
             graph: Graph {
                 recording: RefCell::new(take(&mut self.recording)),

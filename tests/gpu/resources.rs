@@ -365,3 +365,63 @@ fn a_zero_sized_frame_does_nothing() {
         .unwrap();
     assert_eq!(renderer.held().plans, 0);
 }
+
+#[test]
+fn a_frame_that_is_never_submitted_leaves_persistent_targets_as_they_were() {
+    let gpu = gpu();
+    let (surface, mut renderer) = (gpu.surface(SIZE), renderer(&gpu, Schedule::Planned));
+    let frame = |g: &Graph<'_>, paint| {
+        let screen = g.output(&surface);
+        let baked = g.persistent("baked", Format::Rgba8Unorm);
+        let History { previous, current } = g.history("trail", Format::Rgba8Unorm);
+        if g.is_fresh(baked) {
+            fill(g, baked, GREEN);
+        }
+        fill(g, current, paint);
+        g.add(Lighten { src: baked, other: Some(previous), dst: screen });
+    };
+    for (paint, expected) in [(RED, GREEN), (BLUE, [255, 255, 0, 255]), (RED, [0, 255, 255, 255])] {
+        let mut dropped = gpu.device.create_command_encoder(&Default::default());
+        renderer.render(&mut dropped, |g| frame(g, NOTHING)).unwrap();
+        drop(dropped);
+        gpu.render(&mut renderer, |g| frame(g, paint)).unwrap();
+        assert_eq!(Picture::of(&gpu, &surface).only(), expected);
+    }
+}
+
+#[test]
+fn a_rectangle_of_a_rectangle_stays_inside_it() {
+    let gpu = gpu();
+    let rendered = exact(&gpu, |g, screen| fill(g, screen.rect(10, 5, 4, 4).rect(1, 1, 1, 1), RED));
+    assert_eq!([rendered.picture.at(11, 6), rendered.picture.at(1, 1)], [RED, NOTHING]);
+    assert_refused(&gpu, tilewise::Lint::AttachmentMismatch, "Fill", |g, screen| {
+        fill(g, screen.rect(10, 5, 4, 4).rect(2, 2, 3, 1), RED);
+    });
+}
+
+#[test]
+fn a_rectangle_of_depth_can_be_read_back() {
+    let gpu = gpu();
+    // GL cannot copy depth.
+    if is_gl(&gpu) {
+        return;
+    }
+    let (sender, receiver) = std::sync::mpsc::channel();
+    exact(&gpu, |g, screen| {
+        let (depth, sender) = (g.target(Format::Depth32Float), sender.clone());
+        let quad = Quad { area: [-0.1, 0.0, 10.0 / SIZE[0] as f32, 1.0], ..Quad::left(RED, 0.25) };
+        g.add(Weapon { color: screen, depth, quad });
+        g.readback(depth.rect(8, 3, 4, 1), move |result| {
+            sender.send(result.unwrap().bytes).unwrap()
+        });
+    });
+    assert_eq!(receiver.recv().unwrap(), [0.25, 0.25, 1.0, 1.0].map(f32::to_ne_bytes).concat());
+}
+
+#[test]
+fn a_target_of_absurd_size_is_refused_and_a_small_one_says_how_many_mips_it_has() {
+    assert_refused(&gpu(), tilewise::Lint::AttachmentMismatch, "Fill", |g, _| {
+        assert_eq!(g.mips_of(g.target(Format::Rgba8Unorm.size(8, 8).mips(6))), 4);
+        fill(g, g.target(Format::Rgba8Unorm.size(u32::MAX, u32::MAX)), RED);
+    });
+}

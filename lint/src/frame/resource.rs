@@ -248,6 +248,19 @@ impl View {
         Self { resource, mip: None, layer: None, rect: None, format: None }
     }
 
+    /// A rectangle of the view. One that reaches beyond the view's own becomes empty, which is refused.
+    pub fn cut(self, Rect { origin, size }: Rect) -> Self {
+        let rect = self.rect.map_or(Rect { origin, size }, |outer| {
+            let fits =
+                (0..2).all(|axis| origin[axis].saturating_add(size[axis]) <= outer.size[axis]);
+            Rect {
+                origin: [0, 1].map(|axis| outer.origin[axis].saturating_add(origin[axis])),
+                size: if fits { size } else { [0, 0] },
+            }
+        });
+        Self { rect: Some(rect), ..self }
+    }
+
     /// The size of the view's mip, given the size of the first.
     pub fn mip_extent(&self, whole: Extent) -> Extent {
         let shrink = |side: u32| side.checked_shr(self.mip.unwrap_or(0)).unwrap_or(0).max(1);

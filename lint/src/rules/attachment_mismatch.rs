@@ -105,6 +105,7 @@ fn check_part(subject: &Subject<'_>, by: UseId) -> Result<(), Fault> {
     let (work, noun) = (subject.work, subject.noun(by));
     let (node, used) = (&work.nodes[by.node], work.used(by));
     let (view, shape, extent) = (used.view, work.shape(used.view), work.extent(used.view));
+    let whole = work.extents[view.resource];
     let Some(declared) = work.resources[view.resource].shape() else {
         return Ok(());
     };
@@ -116,6 +117,12 @@ fn check_part(subject: &Subject<'_>, by: UseId) -> Result<(), Fault> {
     if declared.size.divisor == 0 || !declared.size.scale.is_finite() || declared.size.scale <= 0.0
     {
         return fault(format!("`{noun}` has no size"), "give `div` and `scale` a number above 0");
+    }
+    if whole.size.iter().any(|&side| side > MAX_SIDE) {
+        return fault(
+            format!("`{noun}` is {whole}"),
+            "no device has targets of over 65,536 pixels a side",
+        );
     }
     if let Some(samples) = declared.samples.filter(|samples| ![1, 2, 4, 8, 16].contains(samples)) {
         return fault(
@@ -155,7 +162,7 @@ fn check_part(subject: &Subject<'_>, by: UseId) -> Result<(), Fault> {
     if extent.basis.is_none() && !(fits(0) && fits(1)) {
         return fault(
             format!("the rectangle of `{noun}` is empty, or reaches beyond its {extent} pixels"),
-            "keep it inside the target",
+            "keep it inside the target, and inside any rectangle that it is cut from",
         );
     }
     if used.attach().is_none()
@@ -182,7 +189,8 @@ fn check_part(subject: &Subject<'_>, by: UseId) -> Result<(), Fault> {
     Ok(())
 }
 
-/// More layers than any device offers.
+/// More pixels and layers than any device offers.
+const MAX_SIDE: u32 = 65_536;
 const MAX_LAYERS: u32 = 2048;
 
 fn check_access(subject: &Subject<'_>, by: UseId) -> Result<(), Fault> {

@@ -1,5 +1,8 @@
 //! Targets that keep their contents from frame to frame.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rustc_hash::FxHashMap;
 use tilewise_lint::Id;
 use tilewise_lint::frame::{Frame, Resource};
@@ -29,6 +32,7 @@ impl PersistentKey {
     }
 }
 
+#[derive(Clone)]
 struct Kept {
     texture: wgpu::Texture,
     spec: TextureSpec,
@@ -38,7 +42,18 @@ struct Kept {
 }
 
 #[derive(Default)]
-pub(crate) struct Persistents(FxHashMap<PersistentKey, Kept>);
+pub(crate) struct Persistents {
+    kept: FxHashMap<PersistentKey, Kept>,
+    /// The frames that the GPU has not finished, the oldest first.
+    unfinished: Vec<Unfinished>,
+}
+
+/// What it takes to undo a frame whose encoder is dropped instead of submitted.
+struct Unfinished {
+    /// The encoder's callback holds this too, until it is called or dropped.
+    is_done: Arc<AtomicBool>,
+    before: Vec<(PersistentKey, Option<Kept>)>,
+}
 
 impl Persistents {
     /// Whether an earlier frame wrote the target, and it still has the shape of `resource`.
@@ -48,7 +63,7 @@ impl Persistents {
             .map(|&shape| TextureSpec::of(shape, frame.extent(resource)));
         key.half != Half::Current
             && self
-                .0
+                .kept
                 .get(key)
                 .zip(wanted)
                 .is_some_and(|(kept, wanted)| kept.is_written && kept.spec.has_shape_of(&wanted))
@@ -61,7 +76,7 @@ impl Persistents {
         key: &PersistentKey,
         mut needed: TextureSpec,
     ) -> Result<wgpu::Texture, String> {
-        let kept = self.0.get(key).filter(|kept| kept.spec.has_shape_of(&needed));
+        let kept = self.kept.get(key).filter(|kept| kept.spec.has_shape_of(&needed));
         if let Some(kept) = kept {
             if kept.spec.usage.contains(needed.usage)
                 && needed.view_format.is_none_or(|format| kept.spec.view_format == Some(format))
@@ -82,13 +97,58 @@ impl Persistents {
                 .filter(|kept| kept.is_written)
                 .map(|kept| kept.outgrown.as_ref().unwrap_or(&kept.texture).clone()),
         };
-        self.0.insert(key.clone(), grown);
+        self.kept.insert(key.clone(), grown);
         Ok(texture)
     }
 
+    /// Starts a frame that uses the targets under `keys`.
+    pub(super) fn begin_frame<'k>(
+        &mut self,
+        keys: impl Iterator<Item = &'k PersistentKey>,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
+        let mut before = Vec::new();
+        for key in keys {
+            let previous = (key.half == Half::Current)
+                .then(|| PersistentKey { half: Half::Previous, ..key.clone() });
+            for key in previous.into_iter().chain([key.clone()]) {
+                before.push((key.clone(), self.kept.get(&key).cloned()));
+            }
+            self.take_over(key, encoder);
+        }
+        if !before.is_empty() {
+            let is_done = Arc::new(AtomicBool::new(false));
+            self.unfinished.push(Unfinished { is_done: is_done.clone(), before });
+            encoder.on_submitted_work_done(move || is_done.store(true, Ordering::Release));
+        }
+    }
+
+    /// Undoes the latest frames if they were never submitted, so that what they were to draw is
+    /// fresh again.
+    pub fn settle(&mut self) {
+        let is_dropped = |frame: &mut Unfinished| {
+            Arc::get_mut(&mut frame.is_done).is_some_and(|is_done| !*is_done.get_mut())
+        };
+        for index in (0..self.unfinished.len()).rev() {
+            if !is_dropped(&mut self.unfinished[index]) {
+                continue;
+            }
+            let dropped = self.unfinished.remove(index);
+            for (key, kept) in dropped.before.into_iter().rev() {
+                let mut later = self.unfinished[index..].iter().flat_map(|frame| &frame.before);
+                match kept {
+                    _ if later.any(|(other, _)| *other == key) => {}
+                    Some(kept) => _ = self.kept.insert(key, kept),
+                    None => _ = self.kept.remove(&key),
+                }
+            }
+        }
+        self.unfinished.retain(|frame| !frame.is_done.load(Ordering::Acquire));
+    }
+
     /// Brings over the contents of an outgrown texture.
-    pub(super) fn begin_frame(&mut self, key: &PersistentKey, encoder: &mut wgpu::CommandEncoder) {
-        if let Some(kept) = self.0.get_mut(key)
+    fn take_over(&mut self, key: &PersistentKey, encoder: &mut wgpu::CommandEncoder) {
+        if let Some(kept) = self.kept.get_mut(key)
             && let Some(outgrown) = kept.outgrown.take()
         {
             let all = Region { mips: 0..kept.spec.mips, layers: 0..kept.spec.layers, rect: None };
@@ -98,23 +158,24 @@ impl Persistents {
 
     /// Notes that a frame has written the target. The halves of a history then change places.
     pub(super) fn mark_written(&mut self, key: &PersistentKey) {
-        if let Some(kept) = self.0.get_mut(key) {
+        if let Some(kept) = self.kept.get_mut(key) {
             kept.is_written = true;
         }
         if key.half == Half::Current
-            && let Some(written) = self.0.remove(key)
+            && let Some(written) = self.kept.remove(key)
             && let Some(older) =
-                self.0.insert(PersistentKey { half: Half::Previous, ..key.clone() }, written)
+                self.kept.insert(PersistentKey { half: Half::Previous, ..key.clone() }, written)
         {
-            self.0.insert(key.clone(), older);
+            self.kept.insert(key.clone(), older);
         }
     }
 
     pub fn free(&mut self, is_freed: impl Fn(&PersistentKey) -> bool) {
-        self.0.retain(|key, _| !is_freed(key));
+        self.kept.retain(|key, _| !is_freed(key));
+        self.unfinished.iter_mut().for_each(|frame| frame.before.retain(|(key, _)| !is_freed(key)));
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.kept.len()
     }
 }

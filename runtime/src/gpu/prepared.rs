@@ -266,7 +266,7 @@ impl Prepared {
                     External::Persistent(key) => Some((key, self.externals[*resource]?)),
                     _ => None,
                 });
-            kept.clone().for_each(|(key, _)| persistents.begin_frame(key, encoder));
+            persistents.begin_frame(kept.clone().map(|(key, _)| key), encoder);
             let mut misuse = Misuse::default();
             let queries = gpu.timer.as_mut().and_then(|t| t.queries(&gpu.device, self.timed.len()));
             let replay =

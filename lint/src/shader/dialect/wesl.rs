@@ -197,8 +197,10 @@ impl Modules<'_> {
             diagnostic.detail.module_path.as_ref().map_or(Some(0), |module| self.open(module).ok());
         let source = file.map(|file| self.origins.borrow().files[file].clone());
         let place = source.zip(diagnostic.detail.span).map(|(source, span)| Excerpt {
+            // The end of the file lies just past it.
+            range: span.range().start.min(source.text.len())
+                ..span.range().end.min(source.text.len()),
             source,
-            range: span.range(),
             label: "here".to_owned(),
         });
         let mut message = diagnostic.error.to_string();

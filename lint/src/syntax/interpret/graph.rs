@@ -139,7 +139,7 @@ impl<'a> Interpreter<'a, '_> {
                     fields: fields.into(),
                 }))
             }
-            ("is_fresh" | "size_of", [target]) => {
+            ("is_fresh" | "size_of" | "mips_of", [target]) => {
                 Value::Unknown(Symbol::new((name, target.identity())))
             }
             _ => return None,

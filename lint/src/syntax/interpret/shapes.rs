@@ -102,7 +102,7 @@ impl<'a> Interpreter<'a, '_> {
             ("mip", _, Some(&[mip])) if has_known_parts => View { mip: Some(mip), ..view },
             ("layer", _, Some(&[layer])) if has_known_parts => View { layer: Some(layer), ..view },
             ("rect", _, Some(&[x, y, width, height])) => {
-                View { rect: Some(Rect { origin: [x, y], size: [width, height] }), ..view }
+                view.cut(Rect { origin: [x, y], size: [width, height] })
             }
             ("view_as", [Value::Shape(Shape { format: format @ Some(_), .. })], _) => {
                 View { format: *format, ..view }
