@@ -18,4 +18,5 @@ pub use scene::{Layer, SKY, Scene};
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/passes.md")]
 #[doc = include_str!("../../docs/graphs.md")]
+#[doc = include_str!("../../docs/optimizing.md")]
 struct Manual;

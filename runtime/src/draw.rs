@@ -39,6 +39,7 @@ pub struct DrawPass<'r> {
     pub(crate) resources: Resources<'r>,
     pub(crate) formats: &'r Formats,
     pub(crate) size: [u32; 2],
+    pub(crate) is_fused: bool,
 }
 
 /// The command encoder, between render passes. It derefs to [`wgpu::CommandEncoder`].
@@ -163,6 +164,16 @@ impl<'r> DrawPass<'r> {
         entries: &[wgpu::BindGroupEntry<'_>],
     ) -> wgpu::BindGroup {
         self.resources.bind_group(layout, entries)
+    }
+
+    /// As [`wgpu::RenderPass::set_pipeline`]. A mesh pass that is fused must keep the graph's
+    /// pipeline, which holds the passes after it, so there this makes `render` fail.
+    pub fn set_pipeline(&mut self, pipeline: &wgpu::RenderPipeline) {
+        if !self.is_fused {
+            return self.pass.set_pipeline(pipeline);
+        }
+        let cause = "it sets a pipeline of its own, and so cannot be fused; add it above the `g.uber` block";
+        self.resources.misuse.error.get_or_init(|| Error::in_pass(self.resources.pass, cause));
     }
 
     /// The width and height of the attachments, or of the rectangle that is drawn to.

@@ -73,10 +73,11 @@ impl<'g, 'a> Fields<'g, 'a> {
 
     /// Takes a `#[sampler]` field.
     pub fn sampler(&self, sampler: &impl SamplerField) {
-        let mut recording = self.graph.recording.borrow_mut();
-        let arg =
-            recording.push(Arg::Other, sampler.own().cloned().map_or(Value::None, Value::Sampler));
-        recording.key.own_samplers.extend(sampler.own().map(|_| arg));
+        let (arg, value) = match sampler.own() {
+            Some(own) => (Arg::OwnSampler, Value::Sampler(own.clone())),
+            None => (Arg::Other, Value::None),
+        };
+        self.graph.recording.borrow_mut().push(arg, value);
     }
 
     /// Takes a `#[bind]` field.

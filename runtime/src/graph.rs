@@ -215,6 +215,12 @@ impl<'a> Graph<'a> {
         pass.add_to(Fields::new(self, Site::caller()));
     }
 
+    /// Lets the planner reorder and fuse this frame's passes, wherever that is proven safe and
+    /// the cost model says that it pays. It holds for the whole frame, wherever it is called.
+    pub fn optimize(&self) {
+        self.recording.borrow_mut().key.frame.is_optimized = true;
+    }
+
     /// Fuses the passes that `passes` adds into one shader.
     #[track_caller]
     pub fn uber<T>(&self, passes: impl FnOnce() -> T) -> T {

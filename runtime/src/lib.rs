@@ -31,6 +31,7 @@
 //! ```
 
 mod clear;
+mod compare;
 mod draw;
 mod dynamic;
 mod error;
@@ -48,6 +49,7 @@ mod shape;
 mod uniform;
 
 pub use clear::ClearValue;
+pub use compare::{Comparison, Difference};
 pub use draw::{Draw, DrawPass, RawPass, Record, Resources};
 pub use dynamic::{DynamicFields, DynamicPass};
 pub use error::Error;
@@ -58,7 +60,8 @@ pub use readback::Readback;
 pub use renderer::Renderer;
 pub use report::{Held, Report, Timing};
 pub use shape::{Shape, Shaped};
-pub use tilewise_lint::cost::{Cost, Traffic};
+pub use tilewise_lint::Site;
+pub use tilewise_lint::cost::{Cost, Profile, Traffic};
 pub use tilewise_lint::frame::{
     Holds, Load, Parameter, ParameterKind, Scalar, Slot, Store, UniformType,
 };

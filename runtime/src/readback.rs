@@ -102,12 +102,9 @@ pub(crate) fn of_texture(
         let Rect { origin: [x, y], size } =
             cut.unwrap_or(Rect { origin: [0, 0], size: [extent.width, extent.height] });
         let bytes = cut.map_or(0..row, |_| x * block_bytes..(x + size[0]) * block_bytes);
-        let kept =
-            padded.chunks(padded_row as usize).zip((0..rows).cycle()).filter_map(|(padded, at)| {
-                (y..y + size[1])
-                    .contains(&at)
-                    .then(|| &padded[bytes.start as usize..bytes.end as usize])
-            });
+        let all = padded.chunks(padded_row as usize).zip((0..rows).cycle());
+        let kept = all.filter(|(_, at)| (y..y + size[1]).contains(at));
+        let kept = kept.map(|(padded, _)| &padded[bytes.start as usize..bytes.end as usize]);
         Readback { bytes: Vec::from_iter(kept).concat(), size, format: Some(format) }
     });
 }

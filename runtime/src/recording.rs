@@ -20,8 +20,6 @@ pub(crate) struct Key {
     /// The layouts of the `#[bind]` fields.
     pub layouts: Vec<(Id<Arg>, wgpu::BindGroupLayout)>,
     pub vertex_buffers: Vec<(Id<Pass>, VertexBuffers)>,
-    /// The `#[sampler]` fields that hold a sampler of the user's.
-    pub own_samplers: Vec<Id<Arg>>,
 }
 
 /// What a field holds in this frame.
@@ -76,7 +74,6 @@ impl Recording {
         self.key.frame.clear();
         self.key.layouts.clear();
         self.key.vertex_buffers.clear();
-        self.key.own_samplers.clear();
         self.values.clear();
         self.words.clear();
         self.externals.clear();

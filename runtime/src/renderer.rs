@@ -5,23 +5,22 @@ use std::hash::Hash;
 use std::mem::take;
 use std::sync::Arc;
 
-use tilewise_lint::Table;
-use tilewise_lint::frame::Pass;
 use tilewise_lint::plan::Options;
 
-use crate::gpu::{Gpu, Persistents, Plans};
-use crate::recording::{Callback, Recording};
-use crate::{Error, Graph, Held, Report, Schedule, Timing};
+use crate::gpu::{Callbacks, Gpu, Inspect, Persistents, Plans};
+use crate::recording::Recording;
+use crate::{Error, Graph, Held, Profile, Report, Schedule, Timing};
 
 /// Runs graphs on one device. It keeps plans, pipelines and textures from frame to frame, and lets
 /// go of those that fall out of use.
 pub struct Renderer {
     gpu: Gpu,
     plans: Plans,
-    options: Options,
+    pub(crate) options: Options,
     persistents: Persistents,
     /// Empty between frames, and kept for its memory.
-    recording: Recording,
+    pub(crate) recording: Recording,
+    fuses_in_background: bool,
     report: Arc<Report>,
     #[cfg(feature = "hot-reload")]
     reloader: crate::reload::Reloader,
@@ -40,10 +39,12 @@ impl Renderer {
                     wgpu::Backend::Vulkan | wgpu::Backend::Metal
                 ),
                 limits: Some(device.limits()),
+                profile: Profile::of(&device.adapter_info()),
                 ..Options::default()
             },
             persistents: Persistents::default(),
             recording: Recording::default(),
+            fuses_in_background: false,
             report: Arc::default(),
             #[cfg(feature = "hot-reload")]
             reloader: Default::default(),
@@ -65,6 +66,20 @@ impl Renderer {
         }
     }
 
+    /// Chooses the GPUs whose costs `g.optimize()` goes by, in place of the adapter's.
+    pub fn set_profile(&mut self, profile: Profile) {
+        if std::mem::replace(&mut self.options.profile, profile) != profile {
+            self.plans.clear();
+        }
+    }
+
+    /// Chooses whether a frame that needs a new fused shader runs unfused while another thread
+    /// compiles it, so that switching an effect does not drop a frame. In a browser it runs unfused
+    /// until it is [prepared](Self::prepare). By default `render` compiles it at once.
+    pub fn set_background_fusion(&mut self, is_on: bool) {
+        self.fuses_in_background = is_on;
+    }
+
     /// Runs `frame` to build a graph, and records that graph's commands on `encoder`.
     ///
     /// # Errors
@@ -77,7 +92,8 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         frame: impl FnOnce(&Graph<'a>),
     ) -> Result<(), Error> {
-        self.build_and_run(Some(encoder), frame)
+        let callbacks = self.record(frame);
+        self.run(Some(encoder), callbacks, &mut |_, _, _| {})
     }
 
     /// Plans a frame and builds its pipelines, so that its first `render` is as quick as any.
@@ -86,14 +102,11 @@ impl Renderer {
     ///
     /// Where `render` would fail.
     pub fn prepare<'a>(&mut self, frame: impl FnOnce(&Graph<'a>)) -> Result<(), Error> {
-        self.build_and_run(None, frame)
+        let callbacks = self.record(frame);
+        self.run(None, callbacks, &mut |_, _, _| {})
     }
 
-    fn build_and_run<'a>(
-        &mut self,
-        encoder: Option<&mut wgpu::CommandEncoder>,
-        frame: impl FnOnce(&Graph<'a>),
-    ) -> Result<(), Error> {
+    pub(crate) fn record<'a>(&mut self, frame: impl FnOnce(&Graph<'a>)) -> Callbacks<'a> {
         self.recording.reset();
         self.persistents.settle();
         let loan = Loan {
@@ -105,31 +118,48 @@ impl Renderer {
             renderer: self,
         };
         frame(&loan.graph);
-        let callbacks = loan.graph.callbacks.take();
-        drop(loan);
-        let result = self.run(encoder, callbacks);
+        loan.graph.callbacks.take()
+    }
+
+    /// Plans what was recorded, and replays it if there is an `encoder`.
+    pub(crate) fn run(
+        &mut self,
+        encoder: Option<&mut wgpu::CommandEncoder>,
+        callbacks: Callbacks<'_>,
+        inspect: Inspect<'_>,
+    ) -> Result<(), Error> {
+        let result = self.try_run(encoder, callbacks, inspect);
         self.recording.reset();
         result
     }
 
-    fn run(
+    fn try_run(
         &mut self,
         encoder: Option<&mut wgpu::CommandEncoder>,
-        callbacks: Table<Pass, Option<Callback<'_>>>,
+        callbacks: Callbacks<'_>,
+        inspect: Inspect<'_>,
     ) -> Result<(), Error> {
         self.recording.check()?;
         if self.recording.has_output && self.recording.key.frame.size.contains(&0) {
             return Ok(());
         }
+        let may_wait = self.fuses_in_background && encoder.is_some();
         #[cfg(feature = "hot-reload")]
         self.reloader.update(&mut self.recording, |recording| {
-            self.plans.find_or_make(&mut self.gpu, recording, &self.options).map(drop)
+            self.plans.find_or_make(&mut self.gpu, recording, &self.options, may_wait).map(drop)
         });
-        let plan = self.plans.find_or_make(&mut self.gpu, &self.recording, &self.options)?;
+        let plan =
+            self.plans.find_or_make(&mut self.gpu, &self.recording, &self.options, may_wait)?;
         let Some(encoder) = encoder else { return Ok(()) };
         self.report = plan.report.clone();
-        let result =
-            plan.render(&mut self.gpu, &self.recording, &mut self.persistents, encoder, callbacks);
+        let result = plan.render(
+            &mut self.gpu,
+            &self.recording,
+            &mut self.persistents,
+            encoder,
+            callbacks,
+            inspect,
+        );
         self.plans.end_frame(&mut self.gpu);
         result
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Finding, Summary};
+use crate::{Finding, Profile, Summary};
 
 /// The plan, the bytes and the findings of a real frame. It prints as a table.
 #[derive(Clone, Debug, Default)]
@@ -10,9 +10,11 @@ use crate::{Finding, Summary};
 pub struct Report {
     /// The render passes, their ops, and the bytes and memory that they take.
     pub plan: Summary,
+    /// The GPUs that it was planned for.
+    pub profile: Profile,
     /// The waste that is left, less what is allowed.
     pub findings: Vec<Finding>,
-    /// What the device refused, so that a plainer plan runs instead.
+    /// Why a plainer plan runs instead: what the device refused, or has yet to compile.
     pub fallbacks: Vec<String>,
 }
 

@@ -74,16 +74,29 @@ fn mean_distance(a: &Rendered, b: &Rendered) -> f64 {
 }
 
 #[test]
-fn post_chain_takes_14_trips_planned_and_8_fused() {
+fn post_chain_takes_14_trips_planned_8_in_a_block_and_6_optimised() {
     let gpu = gpu();
     let scene = Scene::new(&gpu);
     assert_takes(
         &compare(&gpu, SIZE, 0, |g, surface| post_chain::separate(g, surface, &scene)),
         14.0,
     );
-    let fused = compare(&gpu, SIZE, 2, |g, surface| post_chain::frame(g, surface, &scene));
+    let fused = compare(&gpu, SIZE, 2, |g, surface| post_chain::uber(g, surface, &scene));
     assert_takes(&fused, 8.0);
     assert_eq!(fused.steps()[3], "BlurDown + AddGlow + Tonemap + Vignette");
+    let optimised = compare(&gpu, SIZE, 2, |g, surface| post_chain::frame(g, surface, &scene));
+    assert_takes(&optimised, 6.0);
+    assert_eq!(optimised.steps()[1], "Bright + BlurAcross");
+    let quarter = compare(&gpu, SIZE, 2, |g, surface| post_chain::quarter(g, surface, &scene));
+    assert!(quarter.report.trips() <= 4.4, "{}", quarter.report);
+
+    let surface = gpu.surface(SIZE);
+    for profile in tilewise::Profile::ALL {
+        let mut renderer = renderer(&gpu, Schedule::Planned);
+        renderer.set_profile(profile);
+        gpu.render(&mut renderer, |g| post_chain::frame(g, &surface, &scene)).unwrap();
+        assert_eq!(renderer.report().trips(), 6.0, "{profile:?}");
+    }
 }
 
 #[test]
@@ -127,11 +140,11 @@ fn grade_chain_takes_11_trips_planned_and_3_fused_whatever_is_on() {
 }
 
 #[test]
-fn deferred_takes_9_trips() {
+fn deferred_takes_one_trip() {
     let gpu = gpu();
     let scene = Scene::new(&gpu);
-    let rendered = compare(&gpu, SIZE, 0, |g, surface| deferred::frame(g, surface, &scene));
-    assert_takes(&rendered, 9.0);
+    let rendered = compare(&gpu, SIZE, 2, |g, surface| deferred::frame(g, surface, &scene));
+    assert_takes(&rendered, 1.0);
     let [red, _, blue, _] = rendered.picture.at(SIZE[0] / 2, 0);
     assert!(blue > red, "uncovered pixels show the sky");
 }

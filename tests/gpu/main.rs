@@ -5,17 +5,21 @@
 mod bindings;
 mod bug_reports;
 mod caches;
+mod comparison;
 mod dialects;
 mod dynamic;
 mod errors;
 mod examples;
 mod fusion;
+mod geometry;
 mod harness;
 mod merging;
+mod optimize;
 mod oracle;
 mod passes;
 mod random_graphs;
 mod resources;
+mod taps;
 mod timings;
 
 #[test]

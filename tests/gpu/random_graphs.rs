@@ -127,7 +127,16 @@ impl Builder<'_, '_> {
         let part = |target: Target| target.rect(x, y, width, height);
         match self.rng.u32(..17) {
             0..=2 => self.effect(),
-            3 | 4 => g.uber(|| (0..self.rng.u32(2..5)).for_each(|_| self.effect())),
+            3 | 4 => g.uber(|| {
+                if self.rng.u32(..3) == 0 {
+                    let (color, depth) = (g.target(Format::Rgba8Unorm), self.depths[0].0);
+                    g.add(Weapon { color, depth, quad: self.quad() });
+                    self.depths[0].1 = true;
+                    self.colors.push(Color { target: color, is_plain: true, is_written: true });
+                    g.add(Rotate { src: color, dst: self.destination(true, None) });
+                }
+                (0..self.rng.u32(1..5)).for_each(|_| self.effect());
+            }),
             5 | 6 => self.geometry(),
             7 => {
                 for _ in 0..self.rng.u32(1..4) {
@@ -198,6 +207,9 @@ fn run(gpu: &Gpu, renderer: &mut Renderer, seed: u64, is_wild: bool) -> Vec<Opti
         let delivered = Delivered::default();
         let result = gpu.render(renderer, |g| {
             let mut rng = Rng::with_seed(seed * 2 + shape);
+            if !seed.is_multiple_of(3) {
+                g.optimize();
+            }
             let (screen, history) =
                 (g.output(&surface), g.scope(seed, || g.history("history", Format::Rgba8Unorm)));
             let kept = g.scope(seed, || g.persistent("kept", Format::Rgba8Unorm));

@@ -28,7 +28,7 @@ pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
     }
     for graph in &chosen {
         match output.format {
-            MessageFormat::Human => print(graph, output),
+            MessageFormat::Human => print(graph, args.print_wgsl, output),
             MessageFormat::Json => output.result(json!({
                 "reason": "plan",
                 "graph": graph.name,
@@ -46,7 +46,7 @@ pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
     })
 }
 
-fn print(graph: &GraphReport, output: &mut Output) {
+fn print(graph: &GraphReport, with_wgsl: bool, output: &mut Output) {
     let bold = clap::builder::styling::Style::new().bold();
     output.result(format_args!("{bold}{}{bold:#} at {}", graph.name, graph.site));
     let Some((plan, conditions)) = &graph.plan else {
@@ -58,6 +58,15 @@ fn print(graph: &GraphReport, output: &mut Output) {
     output.result(plan);
     if !graph.unfollowed.is_empty() {
         output.result("these figures leave out the code that could not be followed");
+    }
+    for (number, step) in (1..).zip(&plan.steps).filter(|_| with_wgsl) {
+        for wgsl in &step.shaders {
+            output.result(format_args!(
+                "\n{bold}// {number}: {}{bold:#}\n{}",
+                step.label(),
+                wgsl.trim_end()
+            ));
+        }
     }
     output.result("");
 }

@@ -3,11 +3,14 @@
 //! This is a model of uncompressed traffic: attachment loads, stores and resolves, each render
 //! target sampled, once per render pass, and copies.
 
+mod profile;
+
 use std::fmt;
 use std::iter::Sum;
 
 use wgpu_types::TextureFormat;
 
+pub use self::profile::Profile;
 use crate::plan::Plane;
 
 /// The frame rate that bandwidth figures assume.

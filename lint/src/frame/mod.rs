@@ -34,6 +34,8 @@ pub struct Frame {
     pub size: [u32; 2],
     /// `size` is a stand-in, because the frame was read from source.
     pub size_is_assumed: bool,
+    /// `g.optimize()` was called.
+    pub is_optimized: bool,
     /// Targets and buffers.
     pub resources: Table<Resource>,
     /// The passes.
@@ -79,6 +81,8 @@ pub enum Arg {
     View(View),
     /// The bits of a pipeline constant's `f64`.
     Constant(u64),
+    /// A sampler of the user's own, whose state cannot be seen.
+    OwnSampler,
 }
 
 /// A stretch of the graph function.
@@ -106,7 +110,7 @@ pub enum BlockKind {
 impl Frame {
     /// Empties the frame and keeps its memory.
     pub fn clear(&mut self) {
-        self.size = [0, 0];
+        (self.size, self.is_optimized) = ([0, 0], false);
         self.resources.clear();
         self.passes.clear();
         self.args.clear();

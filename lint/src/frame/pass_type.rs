@@ -22,6 +22,7 @@ pub struct PassType {
     /// What is wrong with it, wherever it is used.
     pub findings: Vec<Finding>,
     fusion_obstacle: OnceLock<Option<&'static str>>,
+    is_repeatable: OnceLock<bool>,
 }
 
 /// Why a pass may leave some of an attachment's earlier contents showing.
@@ -70,6 +71,7 @@ impl PassType {
             program,
             findings,
             fusion_obstacle: OnceLock::new(),
+            is_repeatable: OnceLock::new(),
         };
         ty.findings = rules::check_pass(&ty);
         ty
@@ -92,6 +94,16 @@ impl PassType {
     /// What keeps its shader out of any fused one. Finding out takes a trial, so it is done once.
     pub fn fusion_obstacle(&self) -> Option<&'static str> {
         *self.fusion_obstacle.get_or_init(|| fuse::obstacle(self.program.as_ref()?))
+    }
+
+    /// Whether its shader gives the same result when another fragment runs it for a tap.
+    pub fn is_repeatable(&self) -> bool {
+        *self.is_repeatable.get_or_init(|| self.program.as_ref().is_some_and(fuse::is_repeatable))
+    }
+
+    /// The lowest `@group` that no `#[bind]` field takes.
+    pub fn free_group(&self) -> u32 {
+        (0..).find(|&group| !self.has(|role| *role == Role::Bind { group })).unwrap_or_default()
     }
 
     /// Whether it has a `#[bind]` field.

@@ -116,7 +116,11 @@ impl Memory {
         let is_reference = options.schedule == Schedule::Reference;
         let demands = demands(work, steps);
         let need = |(id, demand): (_, &Option<Demand>)| {
-            Some(need(work, id, demand.as_ref()?, options.memoryless && !is_reference))
+            let mut demand = (*demand)?;
+            if options.is_inspected && demand.reaches_memory {
+                demand.usage |= TextureUsages::TEXTURE_BINDING;
+            }
+            Some(need(work, id, &demand, options.memoryless && !is_reference))
         };
         let mut memory = Self {
             needs: demands.entries().map(need).collect(),

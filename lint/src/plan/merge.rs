@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use wgpu_types::TextureFormat;
 
-use super::{Access, Attachment, Contents, Flow, Group, Node, Part, Plane, Schedule, UseId, Work};
+use super::{Access, Attachment, Contents, Flow, Group, Node, Part, Plane, UseId, Work};
 use crate::Id;
 use crate::cost::Traffic;
-use crate::frame::{Slot, View};
+use crate::frame::{PassKind, Slot, View};
 
 /// A render pass, a dispatch, a copy or a raw pass.
 #[derive(Clone, Debug)]
@@ -40,10 +40,30 @@ pub enum Split {
     Resolve(UseId),
 }
 
+/// Which neighbours may share a render pass.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Merging {
+    Never,
+    /// Those with the same attachments.
+    Equal,
+    /// Also those with fewer, if the graph builds their pipelines.
+    Nested,
+}
+
 /// What makes two attachments the same.
 pub(crate) type AttachmentKey = (Slot, View, Option<TextureFormat>);
 
 impl Step {
+    /// A step of one group, with no ops yet.
+    pub(super) fn of(group: Group) -> Self {
+        Self {
+            groups: vec![group],
+            attachments: Vec::new(),
+            apart: Split::First,
+            traffic: Traffic::default(),
+        }
+    }
+
     /// Its passes, in order.
     pub fn nodes(&self) -> impl Iterator<Item = Id<Node>> {
         self.groups.iter().flat_map(|group| group.nodes.iter().copied())
@@ -82,9 +102,11 @@ impl Group {
         keys
     }
 
-    /// An attachment that it clears, so that it cannot continue a render pass.
-    pub(crate) fn clear(&self, work: &Work, flow: &Flow) -> Option<UseId> {
-        self.attachments(work).map(|(_, by)| by).find(|&by| {
+    /// One of the `open` attachments that it clears, so that it cannot continue their render pass.
+    pub(crate) fn clear(&self, work: &Work, flow: &Flow, open: &[AttachmentKey]) -> Option<UseId> {
+        let shared =
+            self.attachments(work).filter(|(slot, _)| open.iter().any(|key| key.0 == *slot));
+        shared.map(|(_, by)| by).find(|&by| {
             let (node, used) = (&work.nodes[by.node], work.used(by));
             let finds_nothing = flow.found(by).any(|version| version.contents != Contents::Valid);
             (node.replaces(used) || finds_nothing) && node.gap(used).is_some()
@@ -101,20 +123,47 @@ struct Touches {
     written: bool,
 }
 
-/// The touches of the render pass that is being built.
+/// The render pass that is being built.
 #[derive(Default)]
-struct Footing(FxHashMap<Part, Touches>);
+struct Footing {
+    touches: FxHashMap<Part, Touches>,
+    attachments: Vec<AttachmentKey>,
+    /// The user's own pipelines draw in it, and they fit no other attachments.
+    is_fixed: bool,
+}
+
+impl Group {
+    fn has_own_pipelines(&self, work: &Work) -> bool {
+        let node = &work.nodes[self.last()];
+        node.ty.program.is_none() && node.kind() != PassKind::Clear
+    }
+}
 
 impl Footing {
+    /// Whether the attachments of `next` allow it to draw in this render pass.
+    fn fits(&self, work: &Work, next: &Group, merging: Merging) -> bool {
+        let (ours, theirs) = (&self.attachments, &next.attachment_keys(work));
+        let is_within = |a: &[_], b: &[_]| a.iter().all(|key| b.contains(key));
+        ours == theirs
+            || (merging == Merging::Nested
+                && ((is_within(theirs, ours) && !next.has_own_pipelines(work))
+                    || (is_within(ours, theirs) && !self.is_fixed)))
+    }
+
     fn images(work: &Work, by: UseId) -> impl Iterator<Item = Part> {
         let parts = work.parts(&work.nodes[by.node], work.used(by));
         parts.map(|part| Part { plane: Plane::Main, ..part })
     }
 
     fn add(&mut self, work: &Work, group: &Group) {
+        let keys = group.attachment_keys(work);
+        if keys.len() > self.attachments.len() {
+            self.attachments = keys;
+        }
+        self.is_fixed |= group.has_own_pipelines(work);
         for (by, used) in group.real_uses(work) {
             for image in Self::images(work, by) {
-                let touches = self.0.entry(image).or_default();
+                let touches = self.touches.entry(image).or_default();
                 match used.access {
                     Access::Read => touches.read = true,
                     Access::Attach(attach) => touches.drawn |= !attach.read_only,
@@ -136,7 +185,7 @@ impl Footing {
         let mut uses = group.real_uses(work);
         let found = uses.find(|&(by, used)| {
             Self::images(work, by)
-                .any(|image| self.0.get(&image).is_some_and(|t| clashes(used.access, t)))
+                .any(|image| self.touches.get(&image).is_some_and(|t| clashes(used.access, t)))
         });
         found.map(|(by, _)| by)
     }
@@ -146,43 +195,47 @@ pub(super) fn merge_neighbours(
     work: &Work,
     flow: &Flow,
     groups: Vec<Group>,
-    schedule: Schedule,
+    merging: Merging,
 ) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::new();
     let mut footing = Footing::default();
     for group in groups {
-        let apart = match steps.last() {
-            None => Some(Split::First),
-            Some(_) if schedule == Schedule::Reference => Some(Split::Reference),
-            Some(step) => split(work, flow, step, &footing, &group),
-        };
-        if let Some(apart) = apart {
-            footing.0.clear();
-            steps.push(Step {
-                groups: Vec::new(),
-                attachments: Vec::new(),
-                apart,
-                traffic: Traffic::default(),
-            });
+        let apart = steps.last().map_or(Some(Split::First), |step| {
+            split(work, flow, (step, &footing), &group, merging)
+        });
+        if apart.is_some() {
+            footing = Footing::default();
         }
         footing.add(work, &group);
-        steps.last_mut().expect("the first group begins a step").groups.push(group);
+        match (apart, steps.last_mut()) {
+            (None, Some(step)) => step.groups.push(group),
+            _ => steps.push(Step { apart: apart.unwrap_or(Split::First), ..Step::of(group) }),
+        }
     }
     steps
 }
 
-fn split(work: &Work, flow: &Flow, step: &Step, footing: &Footing, next: &Group) -> Option<Split> {
+fn split(
+    work: &Work,
+    flow: &Flow,
+    (step, footing): (&Step, &Footing),
+    next: &Group,
+    merging: Merging,
+) -> Option<Split> {
+    if merging == Merging::Never {
+        return Some(Split::Reference);
+    }
     if !step.is_raster(work) || !work.nodes[next.last()].is_raster() {
         return Some(Split::NotRaster);
     }
     if let Some(by) = footing.dependency(work, next) {
         return Some(Split::Dependency(by));
     }
-    if step.groups[0].attachment_keys(work) != next.attachment_keys(work) {
+    if !footing.fits(work, next, merging) {
         return Some(Split::Attachments);
     }
     let resolve = step.needed_resolves(work, flow).next().map(|(_, by)| Split::Resolve(by));
-    resolve.or_else(|| next.clear(work, flow).map(Split::Clear))
+    resolve.or_else(|| next.clear(work, flow, &footing.attachments).map(Split::Clear))
 }
 
 impl Step {

@@ -9,6 +9,7 @@ mod memory;
 mod merge;
 mod node;
 mod ops;
+mod reorder;
 mod summary;
 mod traffic;
 mod work;
@@ -22,8 +23,10 @@ pub use ops::{Attachment, LoadReason, StoreReason};
 pub use summary::{AttachmentSummary, StepSummary, Summary};
 pub use work::Work;
 
+use self::fusion::Fuser;
+use self::reorder::Pull;
 use crate::Id;
-use crate::cost::Traffic;
+use crate::cost::{Profile, Traffic};
 use crate::frame::Frame;
 
 /// How much the planner may change.
@@ -33,7 +36,8 @@ pub enum Schedule {
     /// For comparison and debugging.
     Reference,
     /// The written order, with ops inferred, dead passes culled, neighbours on the same
-    /// attachments merged and `g.uber` blocks fused.
+    /// attachments merged and `g.uber` blocks fused. After `g.optimize()`, passes are also
+    /// reordered and fused wherever that is safe and pays.
     #[default]
     Planned,
 }
@@ -43,8 +47,14 @@ pub enum Schedule {
 pub struct Options {
     /// How much may change.
     pub schedule: Schedule,
-    /// Whether `g.uber` blocks are fused.
+    /// Whether passes are fused.
     pub fuse: bool,
+    /// Whether `g.optimize()` is obeyed.
+    pub optimize: bool,
+    /// The GPUs whose costs decide what pays.
+    pub profile: Profile,
+    /// Whether every result that reaches memory must be fit to be sampled, for a comparison.
+    pub is_inspected: bool,
     /// Whether attachments that never reach memory are made without any.
     pub memoryless: bool,
     /// Whether the back end gains from `DontCare`.
@@ -58,6 +68,9 @@ impl Default for Options {
         Self {
             schedule: Schedule::Planned,
             fuse: true,
+            optimize: true,
+            profile: Profile::default(),
+            is_inspected: false,
             memoryless: true,
             dont_care: true,
             limits: None,
@@ -82,15 +95,48 @@ impl Plan {
     /// Plans `declared`, whose attachments must fit each other.
     pub(crate) fn new(frame: &Frame, declared: Work, options: &Options) -> Self {
         let work = lower::lower(declared, options.schedule);
+        let mut plan = Self::of(frame, work, options, false);
+        if frame.is_optimized && options.optimize && options.schedule == Schedule::Planned {
+            plan = plan.optimized(frame, options);
+        }
+        plan.memory = Memory::assign(&plan.work, &plan.steps, options);
+        plan
+    }
+
+    /// Plans `work` in the order that it has.
+    fn of(frame: &Frame, work: Work, options: &Options, is_optimized: bool) -> Self {
         let flow = Flow::trace(&work, options.schedule);
-        let groups = fusion::fuse_blocks(frame, &work, &flow, options);
-        let mut steps = merge::merge_neighbours(&work, &flow, groups, options.schedule);
+        let fuser = Fuser { frame, work: &work, flow: &flow, options };
+        let mut groups = fuser.fuse_blocks();
+        if is_optimized && options.fuse {
+            groups = fuser.fuse_where_it_pays(groups);
+        }
+        let merging = match options.schedule {
+            Schedule::Reference => merge::Merging::Never,
+            Schedule::Planned if is_optimized => merge::Merging::Nested,
+            Schedule::Planned => merge::Merging::Equal,
+        };
+        let mut steps = merge::merge_neighbours(&work, &flow, groups, merging);
         for step in &mut steps {
             step.attachments = ops::choose(&work, &flow, step, options);
             step.traffic = traffic::of_step(&work, &flow, step);
         }
-        let memory = Memory::assign(&work, &steps, options);
-        Self { work, flow, steps, memory }
+        Self { work, flow, steps, memory: Memory::default() }
+    }
+
+    /// Each choice is made greedily, so a few orders are tried. The plain plan is among the rivals.
+    fn optimized(self, frame: &Frame, options: &Options) -> Self {
+        let pulled = |pull| reorder::order(frame, &self.work, &self.flow, pull);
+        let mut orders = vec![
+            self.work.nodes.ids().collect(),
+            pulled(Pull::Merging),
+            pulled(Pull::MergingAndFusing),
+        ];
+        orders.dedup();
+        let plans =
+            orders.iter().map(|order| Self::of(frame, self.work.in_order(order), options, true));
+        let best = plans.min_by_key(|plan| plan.traffic().bytes());
+        best.filter(|best| best.traffic().bytes() <= self.traffic().bytes()).unwrap_or(self)
     }
 
     /// The bytes that the whole frame moves.
@@ -106,7 +152,24 @@ impl Plan {
 
     /// The groups that `g.uber` would make if it were around the whole frame, and in which each
     /// pass feeds a later one.
-    pub(crate) fn fusable_groups(&self, options: &Options) -> Vec<Group> {
-        fusion::find_chains(&self.work, &self.flow, options)
+    pub(crate) fn fusable_groups(&self, frame: &Frame, options: &Options) -> Vec<Group> {
+        Fuser { frame, work: &self.work, flow: &self.flow, options }.find_chains()
+    }
+
+    /// The single-sampled images that `step` leaves in memory for the user's passes.
+    pub fn results<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = UseId> + 'a {
+        let work = &self.work;
+        let uses = step.groups.iter().flat_map(|group| group.real_uses(work));
+        let results = uses.filter(move |&(by, used)| {
+            let is_image = work.resources[used.view.resource].shape().is_some_and(|shape| {
+                shape.samples == Some(1) && shape.dimension == wgpu_types::TextureDimension::D2
+            });
+            let is_stored = step.attachments.iter().any(|a| a.writer == Some(by) && a.stores());
+            is_image
+                && !work.nodes[by.node].is_added
+                && work.planes_used(&work.nodes[by.node], used)[0] == Plane::Main
+                && (is_stored || self.flow.is_needed_after(by, step.last()))
+        });
+        results.map(|(by, _)| by)
     }
 }

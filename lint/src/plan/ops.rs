@@ -11,7 +11,7 @@ pub struct Attachment {
     pub slot: Slot,
     /// The target.
     pub view: View,
-    /// Its use by the first draw.
+    /// Its use by the first draw that has it.
     pub first: UseId,
     /// The last use in this render pass that makes a version of it, if any does.
     pub writer: Option<UseId>,
@@ -129,8 +129,10 @@ pub(super) fn choose(work: &Work, flow: &Flow, step: &Step, options: &Options) -
             resolve: work.uses_of(step.last()).find(is_resolve).map(|(_, used)| used.view),
         })
     };
-    let mut attachments: Vec<_> = step.groups[0].attachments(work).filter_map(attachment).collect();
-    attachments.sort_by_key(|attachment| attachment.slot);
+    let mut firsts: Vec<_> = step.groups.iter().flat_map(|group| group.attachments(work)).collect();
+    firsts.sort_by_key(|&(slot, _)| slot);
+    firsts.dedup_by_key(|&mut (slot, _)| slot);
+    let mut attachments: Vec<_> = firsts.into_iter().filter_map(attachment).collect();
     let colors = attachments.partition_point(|attachment| attachment.slot.is_color());
     join_aspects(work, step, &mut attachments[colors..]);
     attachments

@@ -1,10 +1,12 @@
 //! A plan in words and figures, for people and for reports.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::{Allocation, Attachment, LoadReason, Need, Plan, Step, StoreReason};
+use super::{Allocation, Attachment, LoadReason, Need, Obstacle, Plan, Step, StoreReason};
 use crate::cost::{Bytes, Cost, Traffic};
 use crate::frame::{Frame, Lifetime, Load, PassKind, Resource, Slot, Store, View};
+use crate::shader::fuse;
 use crate::{Id, Table, words};
 
 /// What a frame does, and what that costs.
@@ -41,8 +43,10 @@ pub struct StepSummary {
     pub writes: Vec<String>,
     /// Why it is not merged with the step before.
     pub not_merged: Option<String>,
-    /// Why it is not fused with the pass before, in the same `g.uber` block.
+    /// Why it is not fused with the pass before, where that was tried.
     pub not_fused: Option<String>,
+    /// The WGSL of each of its fused draws, where that was asked for or has been compiled.
+    pub shaders: Vec<Arc<str>>,
     /// The bytes that it moves.
     pub traffic: Traffic,
 }
@@ -115,6 +119,23 @@ impl Plan {
         }
     }
 
+    /// The same, with the fused shaders written out.
+    pub fn summary_with_shaders(&self, frame: &Frame) -> Summary {
+        let mut summary = self.summary(frame);
+        for (step, described) in self.steps.iter().zip(&mut summary.steps) {
+            for group in step.groups.iter().filter(|group| group.is_fused()) {
+                let stages = group.stages(&self.work).unwrap_or_default();
+                let shaders =
+                    group.draws(&self.work).map(|(pixels, _)| match fuse::fuse(&stages, pixels) {
+                        Ok(fused) => fused.shader.source.text,
+                        Err(error) => format!("// {error}").into(),
+                    });
+                described.shaders.extend(shaders);
+            }
+        }
+        summary
+    }
+
     /// A name for each resource. A running program cannot see its variables' names, so a target
     /// without one is called after the first field that holds it.
     pub fn resource_names(&self) -> Table<Resource, String> {
@@ -184,9 +205,10 @@ impl Describer<'_> {
             reads: touched(false),
             writes: touched(true),
             not_merged: step.apart.describe(work).filter(|_| !is_unknown),
-            not_fused: step.groups[0]
-                .apart
+            not_fused: (step.groups[0].apart)
+                .or(step.groups[0].declined.filter(|(_, why)| !matches!(why, Obstacle::Kind(_))))
                 .map(|(producer, obstacle)| obstacle.describe(work, producer)),
+            shaders: Vec::new(),
             traffic: step.traffic,
         }
     }

@@ -70,6 +70,15 @@ impl Work {
         work
     }
 
+    /// The same work, with its nodes in another `order`.
+    pub(super) fn in_order(&self, order: &[Id<Node>]) -> Self {
+        Self {
+            resources: self.resources.clone(),
+            extents: self.extents.clone(),
+            nodes: order.iter().map(|&id| self.nodes[id].clone()).collect(),
+        }
+    }
+
     /// Adds a resource that lives within the frame, shaped as `like` is.
     pub(super) fn add_twin(&mut self, like: Id<Resource>) -> Id<Resource> {
         self.extents.add(self.extents[like]);

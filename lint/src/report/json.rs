@@ -100,6 +100,7 @@ fn step(step: &StepSummary) -> Value {
         "writes": step.writes,
         "not_merged": step.not_merged,
         "not_fused": step.not_fused,
+        "shaders": Vec::from_iter(step.shaders.iter().map(|wgsl| &**wgsl)),
         "bytes": step.traffic.bytes(),
         "traffic": traffic(step.traffic),
     })

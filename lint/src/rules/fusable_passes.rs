@@ -15,7 +15,12 @@ pub(super) fn check(
     findings: &mut Vec<Finding>,
 ) {
     let work = &plan.work;
-    for group in plan.fusable_groups(options).iter().filter(|group| group.is_fused()) {
+    for group in plan.fusable_groups(subject.frame, options).iter().filter(|group| group.is_fused())
+    {
+        // The optimiser has weighed everything but a mesh.
+        if subject.frame.is_optimized && group.mesh(work).is_none() {
+            continue;
+        }
         let block = |&node: &_| subject.frame.uber(work.nodes[node].pass);
         let is_one_block = group
             .nodes
@@ -40,6 +45,12 @@ pub(super) fn check(
                 true => "put them all in one `g.uber` block",
                 false => "wrap them in `g.uber(|| { … })`",
             });
+        if let Some(mesh) = group.mesh(work) {
+            let name = subject.name(mesh);
+            finding = finding.note(format!(
+                "they then run for the hidden fragments of `{name}` too, so draw it front to back"
+            ));
+        }
         for &node in &group.nodes[1..] {
             let linked = group.links.iter().filter(|link| link.consumer.node == node);
             let nouns: Vec<_> = linked.map(|link| subject.noun(link.consumer)).collect();
@@ -65,7 +76,9 @@ fn saving(plan: &Plan, group: &Group) -> u64 {
     let mut sampled_anyway = FxHashSet::default();
     for step in steps.into_iter().map(|index| &plan.steps[index]) {
         let is_removed = |by: UseId| {
-            group.nodes.contains(&by.node) && !group.attachments(work).any(|(_, kept)| kept == by)
+            let is_attached = group.attachments(work).any(|(_, kept)| kept == by);
+            group.nodes.contains(&by.node)
+                && !(is_attached && plan.flow.is_needed_after(by, group.last()))
         };
         let stored = step
             .attachments

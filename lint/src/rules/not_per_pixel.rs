@@ -41,7 +41,7 @@ pub(super) fn check_claims(ty: &PassType, program: &Program, findings: &mut Vec<
 pub(super) fn check_blocks(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Finding>) {
     let work = &plan.work;
     for (producer, _, obstacle) in unfusable_block::splits(plan) {
-        let (Obstacle::Footprint(by) | Obstacle::ReadSize(by)) = obstacle else {
+        let (Obstacle::Footprint(by, _) | Obstacle::ReadSize(by)) = obstacle else {
             continue;
         };
         let (pass, earlier) = (subject.name(by.node), subject.name(producer));
@@ -54,13 +54,14 @@ pub(super) fn check_blocks(subject: &Subject<'_>, plan: &Plan, findings: &mut Ve
             .label(subject.site(producer), format!("`{}` is drawn here", subject.noun(by)))
             .cost(subject.cost(2 * work.bytes(work.used(by).view, Plane::Main)));
         findings.push(match (obstacle, &work.nodes[by.node].ty.program, work.reads(by)) {
-            (Obstacle::Footprint(_), Some(program), Some(reads)) => {
+            (Obstacle::Footprint(_, why), Some(program), Some(reads)) => {
                 let help = if reads.disproved {
                     move_out
                 } else {
                     format!("{HOW_TO_PROVE}; or {move_out}")
                 };
-                with_evidence(finding, program, reads).help(help)
+                let note = format!("`{earlier}` cannot run again for each read either, as {why}");
+                with_evidence(finding, program, reads).note(note).help(help)
             }
             _ => finding.help(move_out),
         });

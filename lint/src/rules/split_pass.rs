@@ -40,8 +40,11 @@ fn check_pair(
 ) -> Option<Finding> {
     let (work, flow) = (&plan.work, &plan.flow);
     let (first, between, second) = (&plan.steps[from], &plan.steps[from + 1..to], &plan.steps[to]);
-    let is_out_of_reach =
-        |node: Id<Node>| work.nodes[node].is_added || work.nodes[node].kind() == PassKind::Unknown;
+    // A clear that the planner adds moves with the pass that it serves.
+    let is_out_of_reach = |node: Id<Node>| match work.nodes[node].kind() {
+        PassKind::Clear if node > first.last() && node < second.first() => false,
+        kind => work.nodes[node].is_added || kind == PassKind::Unknown,
+    };
     if !first.is_raster(work)
         || between.len() > MAX_STEPS_BETWEEN
         || plan.steps[from..=to].iter().flat_map(Step::nodes).any(is_out_of_reach)
@@ -102,7 +105,7 @@ fn check_pair(
         );
         (blocker, "their attachments differ".to_owned(), help)
     } else {
-        let clear = second.groups[0].clear(work, flow)?;
+        let clear = second.groups[0].clear(work, flow, &ours)?;
         let help = "clear it in the first pass only; to draw on top regardless, give the draws a depth range of their own";
         (clear.node, format!("`{later}` clears `{}` midway", subject.noun(clear)), help.to_owned())
     };

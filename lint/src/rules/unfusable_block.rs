@@ -21,7 +21,8 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
     let work = &plan.work;
     for (producer, consumer, obstacle) in splits(plan) {
         let (blamed, is_certain) = match obstacle {
-            Obstacle::Footprint(_)
+            Obstacle::Footprint(..)
+            | Obstacle::Costly
             | Obstacle::ReadSize(_)
             | Obstacle::Unknown
             | Obstacle::Unrelated => continue,

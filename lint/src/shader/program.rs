@@ -65,6 +65,8 @@ pub struct Program {
     pub vertex: Option<usize>,
     /// An index into the module's entry points, where the other two are `None`.
     pub compute: Option<usize>,
+    /// What runs the stages.
+    pub form: Form,
     /// Footprints, coverage and effects.
     pub analysis: Analysis,
 }
@@ -98,7 +100,7 @@ impl Program {
         };
         let analysis =
             analysis::analyze_as(&shader, fragment.or(compute), stage, entries.primitives);
-        Ok(Self { shader, fragment, vertex, compute, analysis })
+        Ok(Self { shader, fragment, vertex, compute, form: entries.form, analysis })
     }
 
     /// The indices of the entry points in use.

@@ -2,19 +2,20 @@
 //!
 //! Such a function may find its output drawn to already, whether or not the call can be followed.
 
-use rustc_hash::FxHashSet;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Expr, Pat};
 
 use super::arguments::last_name;
-use super::items::Function;
+use super::items::{Found, Function};
 use super::pass::graph_parameter;
 
 /// Adds the names of what `function` calls with a graph that it may use for more than that call.
-pub(super) fn add_parts(function: Function<'_>, parts: &mut FxHashSet<String>) {
+pub(super) fn add_parts(function: Function<'_>, found: &mut Found<'_>) {
     let mut calls = Calls::default();
     calls.visit_block(function.body);
+    found.optimizes |= calls.all.iter().any(|call| call.name == "optimize");
+    let parts = &mut found.parts;
     if let Some(graph) = graph_parameter(function.signature) {
         let others = calls.all.iter().filter(|call| call.arguments.contains(&graph));
         parts.extend(others.map(|call| call.name.clone()));

@@ -87,6 +87,8 @@ pub(super) struct Found<'a> {
     pub graphs: Vec<Function<'a>>,
     /// The names of the functions that may add only a part of a frame.
     pub parts: FxHashSet<String>,
+    /// Something calls `optimize()`, which may hold for those parts too.
+    pub optimizes: bool,
 }
 
 impl<'a> Crate<'a> {
@@ -146,7 +148,7 @@ impl<'a> Crate<'a> {
         if function.graph_attribute().is_some() {
             found.graphs.push(function);
         }
-        super::callers::add_parts(function, &mut found.parts);
+        super::callers::add_parts(function, found);
         let body = self.modules.block(function.scope, function.body, function.is_configured());
         if !std::ptr::eq(body, function.scope) {
             self.walk(body, wanted, found);

@@ -25,6 +25,7 @@ pub use modules::Unreadable;
 pub use pass::{PassSyntax, ShaderSyntax, correct_spelling, graph_parameter, read_graph_attribute};
 pub use settings::Setting;
 
+use self::interpret::Route;
 use self::items::{Crate, Found, Function};
 use self::modules::{Modules, Storage, address};
 use self::paths::{GraphFinding, Verdict};
@@ -117,8 +118,11 @@ fn read_crate(root: &Path, request: Request) -> CrateReport {
             );
         }
     }
-    let check =
-        |graph, is_nested| paths::check(&krate, graph, is_nested, request.size, request.plans);
+    let check = |graph, is_nested| {
+        let (size, is_optimized) = (request.size, is_nested && found.optimizes);
+        let route = Route { flipped: &[], joins_branches: false, is_nested, is_optimized, size };
+        paths::check(&krate, graph, route, request.plans)
+    };
     let mut verdicts: Vec<_> = found.graphs.iter().map(|&graph| check(graph, false)).collect();
     let called: FxHashSet<_> =
         verdicts.iter().flat_map(|verdict| verdict.called.iter().copied()).collect();

@@ -126,7 +126,7 @@ fn explore<'a>(
         }
         let mut checked = rules::check(&path.frame, &Options::default());
         if wants_plan && exploration.paths.is_empty() {
-            exploration.plan = checked.plan.map(|plan| plan.summary(&path.frame));
+            exploration.plan = checked.plan.map(|plan| plan.summary_with_shaders(&path.frame));
         }
         // What holds for every use of a pass is reported with the pass.
         checked.findings.retain(|finding| finding.use_site.is_some());
@@ -147,11 +147,9 @@ fn explore<'a>(
 pub(super) fn check<'a>(
     krate: &Crate<'a>,
     graph: Function<'a>,
-    is_nested: bool,
-    size: [u32; 2],
+    route: Route<'_>,
     wants_plan: bool,
 ) -> Verdict {
-    let route = Route { flipped: &[], joins_branches: false, is_nested, size };
     let mut explored = explore(krate, graph, route, wants_plan);
     let joined = std::cell::LazyCell::new(|| {
         explore(krate, graph, Route { joins_branches: true, ..route }, false)

@@ -32,6 +32,15 @@ impl<K: Hash + Eq, V> Aging<K, V> {
         Ok(value)
     }
 
+    pub fn has(&self, key: &K) -> bool {
+        self.0.contains_key(key)
+    }
+
+    /// Adds the values of `other`, as if they were used `now`.
+    pub fn extend(&mut self, other: Self, now: u64) {
+        self.0.extend(other.0.into_iter().map(|(key, (value, _))| (key, (value, now))));
+    }
+
     /// Forgets what was last used before `time`.
     pub fn forget_before(&mut self, time: u64) {
         self.0.retain(|_, (_, last_used)| *last_used >= time);

@@ -1,15 +1,15 @@
 //! Makes the pipelines, views and commands of a plan.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tilewise_lint::Id;
-use tilewise_lint::frame::{Arg, Holds, Lifetime, PassKind, Resource, Role, Slot, View};
-use tilewise_lint::plan::{Access, Group, Node, Plan, Plane, Step, Use, UseId};
+use tilewise_lint::frame::{Arg, Holds, PassKind, Resource, Role, Slot, View};
+use tilewise_lint::plan::{Access, Node, Plan, Plane, Step, Use, UseId};
+use tilewise_lint::shader::fuse::Pixels;
 
 use super::bind_groups::{BindSet, Entry};
-use super::pipelines::{GroupLayout, PipelineKey};
-use super::replay::{Bind, Command, Dispatch, Draw, ReadyAttachment, RenderPass, Shading};
+use super::replay::{Command, Dispatch, Draw, ReadyAttachment, RenderPass};
 use super::uniforms::Uniforms;
 use super::views::{Region, ViewSpec};
 use super::{Formats, Gpu};
@@ -33,8 +33,10 @@ pub(super) struct Builder<'b> {
     pub uniforms: Uniforms,
     pub views: Vec<ViewSlot>,
     pub sets: Vec<BindSet>,
+    /// The fused shaders since these were last taken.
+    pub fused: Vec<Arc<str>>,
     view_slots: FxHashMap<(Id<Resource>, ViewSpec), usize>,
-    set_slots: FxHashMap<(wgpu::BindGroupLayout, Vec<(u32, Entry)>), usize>,
+    pub set_slots: FxHashMap<(wgpu::BindGroupLayout, Vec<(u32, Entry)>), usize>,
 }
 
 impl<'b> Builder<'b> {
@@ -46,6 +48,7 @@ impl<'b> Builder<'b> {
             uniforms: Uniforms::default(),
             views: Vec::new(),
             sets: Vec::new(),
+            fused: Vec::new(),
             view_slots: FxHashMap::default(),
             set_slots: FxHashMap::default(),
         }
@@ -58,7 +61,7 @@ impl<'b> Builder<'b> {
         Ok(match node.kind() {
             _ if step.is_raster(work) => Command::Render(self.render_pass(step)?),
             PassKind::Compute => Command::Compute(
-                self.shading(&step.groups[0], Formats::default())?,
+                self.shading(&step.groups[0], (Pixels::Drawn, id), Formats::default())?,
                 self.dispatch(id),
             ),
             PassKind::Raw => Command::Raw(self.declared(id)),
@@ -101,8 +104,10 @@ impl<'b> Builder<'b> {
                 Slot::Stencil => (pass.stencil, pass.formats.depth_stencil) = (ready, format),
             }
         }
-        for group in &step.groups {
-            let (id, node) = (group.last(), &work.nodes[group.last()]);
+        let draws =
+            step.groups.iter().flat_map(|group| group.draws(work).map(move |draw| (group, draw)));
+        for (group, (pixels, id)) in draws {
+            let node = &work.nodes[id];
             if node.kind() == PassKind::Clear {
                 continue;
             }
@@ -118,9 +123,10 @@ impl<'b> Builder<'b> {
                     .ty
                     .program
                     .as_ref()
-                    .map(|_| self.shading(group, pass.formats.clone()))
+                    .map(|_| self.shading(group, (pixels, id), pass.formats.clone()))
                     .transpose()?,
                 declared: node.kind().is_drawn_by_user().then(|| self.declared(id)),
+                is_fused: group.is_fused(),
                 rect: node.rect(),
                 reference: stencil.map(|field| node.arg(field)),
                 blend_constant: node
@@ -242,100 +248,5 @@ impl<'b> Builder<'b> {
         );
         self.views[slot].is_bindable |= !used.is_drawn_to();
         slot
-    }
-
-    /// The pipeline and the bind groups of `group`.
-    fn shading(&mut self, group: &Group, formats: Formats) -> Result<Shading, Error> {
-        let (work, key) = (&self.plan.work, self.key);
-        let last = &work.nodes[group.last()];
-        let in_pass = |cause| Error::in_pass(&key.frame.passes[last.pass], cause);
-        let code = self.gpu.code(work, group).map_err(in_pass)?;
-        let mut entries =
-            BTreeMap::<u32, (Vec<wgpu::BindGroupLayoutEntry>, Vec<(u32, Entry)>)>::new();
-        for &(variable, origin, visibility) in &code.variables {
-            let (ty, entry) = self.binding(group, &code, variable, origin).map_err(in_pass)?;
-            let Some(at) = code.shader.module.global_variables[variable].binding else { continue };
-            let (layout, contents) = entries.entry(at.group).or_default();
-            layout.push(wgpu::BindGroupLayoutEntry {
-                binding: at.binding,
-                visibility,
-                ty,
-                count: None,
-            });
-            contents.push((at.binding, entry));
-        }
-        let mut layouts: BTreeMap<_, _> = entries
-            .iter()
-            .map(|(&index, (layout, _))| (index, GroupLayout::Graphs(layout.clone())))
-            .collect();
-        let mut binds = Vec::new();
-        for (field, declared) in last.ty.decl.fields.iter().enumerate() {
-            if let Role::Bind { group } = declared.role
-                && let Some((arg, layout)) =
-                    key.layouts.iter().find(|(arg, _)| *arg == last.arg(field))
-            {
-                layouts.insert(group, GroupLayout::Users(layout.clone()));
-                binds.push((group, Bind::Users(*arg)));
-            }
-        }
-        let groups = layouts.keys().next_back().map_or(0, |last| last.saturating_add(1));
-        if groups > self.gpu.limits.max_bind_groups {
-            return Err(in_pass(format!(
-                "it uses `@group({})`, and this device has {} groups",
-                groups - 1,
-                self.gpu.limits.max_bind_groups
-            )));
-        }
-        let constant = |(stage, handle, name): &(usize, _, String)| {
-            let node = &work.nodes[group.nodes[*stage]];
-            let (field, _) =
-                node.ty.interface.constants.iter().find(|(_, other)| other == handle)?;
-            match key.frame.args[node.arg(*field)] {
-                Arg::Constant(bits) => Some((name.clone(), bits)),
-                _ => None,
-            }
-        };
-        let vertex_buffers = key
-            .vertex_buffers
-            .iter()
-            .find(|(pass, _)| *pass == last.pass && last.kind() == PassKind::Mesh);
-        let pipeline_key = PipelineKey {
-            code: code.key.clone(),
-            has_depth: last.declares(Slot::Depth),
-            has_stencil: last.declares(Slot::Stencil),
-            formats,
-            groups: (0..groups).map(|index| layouts.remove(&index)).collect(),
-            constants: code.overrides.iter().filter_map(constant).collect(),
-            vertex_buffers: vertex_buffers.map_or(&[], |&(_, buffers)| buffers),
-        };
-        let pipeline = self.gpu.pipeline(&code, pipeline_key).map_err(in_pass)?;
-        for (index, (_, contents)) in entries {
-            let Some(layout) = pipeline.layouts[index as usize].clone() else { continue };
-            let is_external =
-                |resource: Id<Resource>| work.resources[resource].lifetime != Lifetime::Frame;
-            let can_change = |entry: &Entry| match *entry {
-                Entry::View(slot) => is_external(self.views[slot].resource),
-                Entry::Buffer(resource) => is_external(resource),
-                Entry::Uniform { .. } | Entry::OwnSampler(_) => true,
-                Entry::Sampler(_) | Entry::BlankView(_) | Entry::BlankBuffer(_) => false,
-            };
-            let slot = *self.set_slots.entry((layout, contents)).or_insert_with_key(
-                |(layout, contents)| {
-                    self.sets.push(BindSet::new(
-                        last.pass,
-                        layout.clone(),
-                        contents.clone(),
-                        can_change,
-                    ));
-                    self.sets.len() - 1
-                },
-            );
-            binds.push((index, Bind::Graphs(slot)));
-        }
-        Ok(Shading {
-            pipeline: pipeline.handle,
-            binds,
-            vertices: code.draw.map_or(0, |draw| draw.vertices),
-        })
     }
 }

@@ -3,8 +3,8 @@
 use tilewise_lint::Id;
 use tilewise_lint::frame::builtin::Texel;
 use tilewise_lint::frame::state::SamplerState;
-use tilewise_lint::frame::{Role, Supply};
-use tilewise_lint::plan::{Group, Node, UseId};
+use tilewise_lint::frame::{Arg, Load, Role, Supply};
+use tilewise_lint::plan::{Group, Node, Use, UseId};
 use tilewise_lint::shader::Variable;
 use tilewise_lint::shader::analysis::Footprint;
 use tilewise_lint::shader::fuse::Origin;
@@ -12,7 +12,7 @@ use wgpu::{BindingType, SamplerBindingType, TextureSampleType};
 
 use super::bind_groups::Entry;
 use super::build::Builder;
-use super::code::Code;
+use super::code::Bindable;
 use super::uniforms::{Placement, Uniforms};
 use super::{checked, pool};
 use crate::Format;
@@ -24,26 +24,33 @@ pub(super) struct SamplerSpec {
 }
 
 impl Builder<'_> {
-    /// The type and the contents of the binding for `variable` of `code`.
+    /// The type and the contents of the binding for `variable`.
     pub fn binding(
         &mut self,
         group: &Group,
-        code: &Code,
-        variable: Variable,
-        origin: Origin,
+        variable: &Bindable,
     ) -> Result<(BindingType, Entry), String> {
         let work = &self.plan.work;
-        let mut ty = code
-            .shader
-            .binding_type(variable)
-            .ok_or("the graph cannot bind this kind of variable; use `#[bind]`")?;
-        let size = code.shader.size_of(variable).next_multiple_of(16);
+        let mut ty =
+            variable.ty.ok_or("the graph cannot bind this kind of variable; use `#[bind]`")?;
+        let size = variable.size.next_multiple_of(16);
         let reserve = |this: &mut Self| {
             this.uniforms.reserve(size, this.gpu.limits.min_uniform_buffer_offset_alignment)
         };
         let uniform = |offset: u32| Entry::Uniform { offset: offset.into(), size: size.into() };
-        let (id, original) = match origin {
+        let (id, original) = match variable.origin {
             Origin::Stage(stage, original) => (group.nodes[stage], original),
+            Origin::Clear(output) => {
+                let offset = reserve(self);
+                let cleared =
+                    group.outputs(work, group.first())[output as usize].map(|by| work.used(by));
+                let texel = Texel::of(cleared.and_then(|used| work.format(used.view)));
+                let words = (0..4).map(|channel| Some(offset + 4 * channel)).collect();
+                let attach = cleared.and_then(Use::attach).filter(|a| a.load == Some(Load::Clear));
+                let arg = attach.and_then(|attach| attach.clear);
+                self.uniforms.placements.push(Placement { arg, words, texel });
+                return Ok((ty, uniform(offset)));
+            }
             Origin::TargetSize => {
                 let offset = reserve(self);
                 for (at, side) in [offset, offset + 4].into_iter().zip(self.size(group.last())) {
@@ -62,7 +69,7 @@ impl Builder<'_> {
                     );
                     self.uniforms.placements.extend(
                         members.iter().map(|member| Placement {
-                            arg: node.arg(member.field),
+                            arg: Some(node.arg(member.field)),
                             words: member
                                 .words
                                 .iter()
@@ -80,7 +87,7 @@ impl Builder<'_> {
                     }
                     match field
                         .map(|field| node.arg(field))
-                        .filter(|arg| self.key.own_samplers.contains(arg))
+                        .filter(|arg| self.key.frame.args[*arg] == Arg::OwnSampler)
                     {
                         Some(arg) => Entry::OwnSampler(arg),
                         None => Entry::Sampler(self.create_sampler(spec)?),

@@ -1,6 +1,7 @@
 //! Turns plans into wgpu objects and commands. Every decision has been made by then.
 
 mod aging;
+mod background;
 mod bind_groups;
 mod build;
 mod code;
@@ -11,6 +12,7 @@ mod plans;
 mod pool;
 mod prepared;
 mod replay;
+mod shading;
 mod timer;
 mod uniforms;
 mod user_groups;
@@ -25,6 +27,8 @@ pub(crate) use persistent::{Half, PersistentKey, Persistents};
 pub(crate) use pipelines::Formats;
 pub(crate) use plans::Plans;
 pub(crate) use pool::{Object, stand_ins};
+pub(crate) use prepared::Inspect;
+pub(crate) use replay::{Callbacks, StepResult};
 pub(crate) use user_groups::UserGroups;
 pub(crate) use views::{Bound, Region};
 
@@ -38,8 +42,7 @@ pub(crate) struct Gpu {
     /// How many frames have been rendered. Caches age by it.
     now: u64,
     pool: pool::Pool,
-    code: Aging<code::CodeKey, std::sync::Arc<code::Code>>,
-    pipelines: Aging<pipelines::PipelineKey, pipelines::Pipeline>,
+    compiled: pipelines::Compiled,
     /// Views of textures that outlive the frame.
     views: Aging<(wgpu::Texture, views::ViewSpec), wgpu::TextureView>,
     samplers: rustc_hash::FxHashMap<layout::SamplerSpec, wgpu::Sampler>,
@@ -55,8 +58,7 @@ impl Gpu {
             limits: device.limits(),
             now: 0,
             pool: pool::Pool::default(),
-            code: Aging::default(),
-            pipelines: Aging::default(),
+            compiled: Default::default(),
             views: Aging::default(),
             samplers: Default::default(),
             fullscreen: None,

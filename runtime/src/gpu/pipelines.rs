@@ -1,12 +1,20 @@
 //! Pipelines, cached by all that they depend on. No size is among that.
 
-use tilewise_lint::frame::Role;
+use tilewise_lint::frame::state::ColorState;
+use tilewise_lint::frame::{PassKind, PassType, Role};
 use tilewise_lint::shader::FULLSCREEN_WGSL;
 
 use super::code::{Code, CodeKey};
-use super::{Gpu, checked};
+use super::{Aging, Gpu, checked};
 use crate::Format;
 use crate::recording::VertexBuffers;
+
+/// What is slow to make.
+#[derive(Default)]
+pub(super) struct Compiled {
+    pub code: Aging<CodeKey, std::sync::Arc<Code>>,
+    pub pipelines: Aging<PipelineKey, Pipeline>,
+}
 
 /// What a render pass's attachments ask of a pipeline.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -31,8 +39,10 @@ pub(super) struct PipelineKey {
     pub has_depth: bool,
     pub has_stencil: bool,
     pub groups: Vec<Option<GroupLayout>>,
-    /// The keys of overrides, and the bits of their values.
-    pub constants: Vec<(String, u64)>,
+    /// How the draw reaches each colour attachment. It leaves those of its neighbours alone.
+    pub colors: Vec<ColorState>,
+    /// For the vertex and the main entry, the keys of overrides and the bits of their values.
+    pub constants: [Vec<(String, u64)>; 2],
     pub vertex_buffers: VertexBuffers,
 }
 
@@ -49,7 +59,13 @@ pub(super) enum PipelineHandle {
 }
 
 impl Gpu {
-    pub(super) fn pipeline(&mut self, code: &Code, key: PipelineKey) -> Result<Pipeline, String> {
+    /// The pipeline for `code`, with the state of the pass `drawn`.
+    pub(super) fn pipeline(
+        &mut self,
+        code: &Code,
+        drawn: &PassType,
+        key: PipelineKey,
+    ) -> Result<Pipeline, String> {
         let device = &self.device;
         let fullscreen = self.fullscreen.get_or_insert_with(|| {
             let source = wgpu::ShaderSource::Wgsl(FULLSCREEN_WGSL.into());
@@ -58,8 +74,11 @@ impl Gpu {
                 source,
             })
         });
-        self.pipelines
-            .get(key, self.now, |key| checked(device, || create(device, fullscreen, code, key)))
+        self.compiled
+            .pipelines
+            .get(key, self.now, |key| {
+                checked(device, || create(device, fullscreen, code, drawn, key))
+            })
             .cloned()
     }
 }
@@ -68,6 +87,7 @@ fn create(
     device: &wgpu::Device,
     fullscreen: &wgpu::ShaderModule,
     code: &Code,
+    drawn: &PassType,
     key: &PipelineKey,
 ) -> Pipeline {
     let label = Some(code.label.as_str());
@@ -83,39 +103,35 @@ fn create(
         bind_group_layouts: &Vec::from_iter(layouts.iter().map(Option::as_ref)),
         immediate_size: 0,
     });
-    let constants: Vec<_> =
-        key.constants.iter().map(|(name, bits)| (name.as_str(), f64::from_bits(*bits))).collect();
-    let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-    if code.compute.is_some() {
+    let constants = key.constants.each_ref().map(|constants| {
+        Vec::from_iter(constants.iter().map(|(name, bits)| (name.as_str(), f64::from_bits(*bits))))
+    });
+    let [vertex_options, options] = constants
+        .each_ref()
+        .map(|constants| wgpu::PipelineCompilationOptions { constants, ..Default::default() });
+    if let (PassKind::Compute, Some(entry)) = (drawn.decl.kind, &code.main) {
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&layout),
-            module: &code.module,
-            entry_point: code.entry_name(code.compute),
+            module: &entry.module,
+            entry_point: Some(&entry.name),
             compilation_options: options,
             cache: None,
         });
         return Pipeline { handle: PipelineHandle::Compute(pipeline), layouts };
     }
 
-    // A fused draw has the state of its last pass. The outputs that it keeps for earlier ones follow that pass's own.
-    let (last, ..) = &key.code.0[key.code.0.len() - 1];
-    let (decl, state) = (&last.0.decl, &last.0.decl.state);
-    let mut colors = decl.fields.iter().filter_map(|field| match field.role {
-        Role::Color(color) => Some(color),
-        _ => None,
-    });
-    let target = |format: &Option<Format>| {
-        let color = colors.next().unwrap_or_default();
+    let state = &drawn.decl.state;
+    let target = |(format, color): (&Option<Format>, &ColorState)| {
         format.map(|format| wgpu::ColorTargetState {
             format,
             blend: color.blends().then_some(color.blend),
             write_mask: color.write_mask,
         })
     };
-    let targets: Vec<_> = key.formats.colors.iter().map(target).collect();
+    let targets: Vec<_> = key.formats.colors.iter().zip(&key.colors).map(target).collect();
     let depth_stencil = key.formats.depth_stencil.map(|format| {
-        let writes = key.has_depth && last.0.has(|role| *role == Role::Depth { read_only: false });
+        let writes = key.has_depth && drawn.has(|role| *role == Role::Depth { read_only: false });
         wgpu::DepthStencilState {
             format,
             depth_write_enabled: format.has_depth_aspect().then_some(writes && state.depth_write),
@@ -132,13 +148,9 @@ fn create(
         label,
         layout: Some(&layout),
         vertex: wgpu::VertexState {
-            module: if code.vertex.is_some() { &code.module } else { fullscreen },
-            entry_point: code.entry_name(code.vertex),
-            compilation_options: if code.vertex.is_some() {
-                options.clone()
-            } else {
-                Default::default()
-            },
+            module: code.vertex.as_ref().map_or(fullscreen, |entry| &entry.module),
+            entry_point: code.vertex.as_ref().map(|entry| entry.name.as_str()),
+            compilation_options: vertex_options,
             buffers: &Vec::from_iter(key.vertex_buffers.iter().cloned().map(Some)),
         },
         primitive: wgpu::PrimitiveState {
@@ -156,9 +168,9 @@ fn create(
             mask: !0,
             alpha_to_coverage_enabled: state.alpha_to_coverage,
         },
-        fragment: code.entry_name(code.fragment).map(|entry| wgpu::FragmentState {
-            module: &code.module,
-            entry_point: Some(entry),
+        fragment: code.main.as_ref().map(|entry| wgpu::FragmentState {
+            module: &entry.module,
+            entry_point: Some(&entry.name),
             compilation_options: options,
             targets: &targets,
         }),

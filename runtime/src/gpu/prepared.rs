@@ -10,14 +10,20 @@ use tilewise_lint::{Id, Table};
 
 use super::bind_groups::{BindSet, Entry, Sources};
 use super::build::{Builder, ViewSlot};
-use super::replay::{Callbacks, Command, Dispatch, MAX_COLORS, ReadyStep, Replay};
+use super::replay::{Callbacks, Command, Dispatch, MAX_COLORS, ReadyStep, Replay, StepResult};
 use super::uniforms::Uniforms;
 use super::{Bound, Gpu, Object, Persistents, UserGroups, checked, timer};
 use crate::draw::Misuse;
 use crate::recording::{External, Key, Recording, Value};
 use crate::{Error, Report};
 
+/// Is shown each result of a plan that is made for a comparison, right after its step.
+pub(crate) type Inspect<'i> =
+    &'i mut dyn FnMut(&mut wgpu::CommandEncoder, &StepResult, &wgpu::Texture);
+
 pub(crate) struct Prepared {
+    /// The fused plan that this one stands in for, until its pipelines are built.
+    pub(super) awaited: Option<super::background::Awaited>,
     pub(super) key: Key,
     pub report: Arc<Report>,
     pub(super) last_used: u64,
@@ -53,13 +59,15 @@ impl Prepared {
         gpu: &mut Gpu,
         recording: &Recording,
         plan: &Plan,
-        report: Report,
+        mut report: Report,
+        is_inspected: bool,
     ) -> Result<Self, Error> {
         let (key, work) = (&recording.key, &plan.work);
         let mut builder = Builder::new(gpu, key, plan);
-        let mut steps = ready_steps(&mut builder, &report.plan)?;
+        let mut steps = ready_steps(&mut builder, &mut report.plan, is_inspected)?;
         let Builder { views, sets, uniforms, .. } = builder;
         let mut prepared = Self {
+            awaited: None,
             key: key.clone(),
             timed: timer::assign(&mut steps, &report.plan, gpu.device.features()),
             report: Arc::new(report),
@@ -255,6 +263,7 @@ impl Prepared {
         persistents: &mut Persistents,
         encoder: &mut wgpu::CommandEncoder,
         mut callbacks: Callbacks<'_>,
+        inspect: Inspect<'_>,
     ) -> Result<(), Error> {
         let result = self.bind(gpu, recording, persistents).and_then(|uniforms| {
             if let Some((buffer, token)) = uniforms {
@@ -273,6 +282,13 @@ impl Prepared {
                 Replay { queries: queries.as_ref(), ..self.replay(gpu, recording, &misuse) };
             for step in &self.steps {
                 replay.step(encoder, step, &mut callbacks);
+                for result in &step.results {
+                    if let Some(Object::Texture(texture)) =
+                        &self.bound.objects[result.view.resource]
+                    {
+                        inspect(encoder, result, texture);
+                    }
+                }
             }
             if let Some(timer) = &gpu.timer {
                 timer.collect((&gpu.device, &gpu.queue), encoder, self.timed.clone());
@@ -297,10 +313,14 @@ impl Prepared {
     }
 }
 
-fn ready_steps(builder: &mut Builder<'_>, summary: &Summary) -> Result<Vec<ReadyStep>, Error> {
+fn ready_steps(
+    builder: &mut Builder<'_>,
+    summary: &mut Summary,
+    is_inspected: bool,
+) -> Result<Vec<ReadyStep>, Error> {
     let (plan, frame) = (builder.plan, &builder.key.frame);
     let mut steps = Vec::new();
-    for (step, described) in plan.steps.iter().zip(&summary.steps) {
+    for (step, described) in plan.steps.iter().zip(&mut summary.steps) {
         let pass = plan.work.nodes[step.first()].pass;
         if step.attachments.iter().any(
             |attachment| matches!(attachment.slot, Slot::Color(at) if at as usize >= MAX_COLORS),
@@ -314,7 +334,19 @@ fn ready_steps(builder: &mut Builder<'_>, summary: &Summary) -> Result<Vec<Ready
             .chain
             .map_or(described.label(), |chain| format!("{chain}: {}", described.label()));
         let command = builder.command(step)?;
-        steps.push(ReadyStep { pass, label, command, stamps: Default::default() });
+        described.shaders = std::mem::take(&mut builder.fused);
+        let results = plan.results(step).take_while(|_| is_inspected).map(|by| {
+            let used = plan.work.used(by);
+            let writer = (plan.work.nodes[by.node].pass, used.field);
+            StepResult { writer, view: used.view, step: described.label() }
+        });
+        steps.push(ReadyStep {
+            pass,
+            results: results.collect(),
+            label,
+            command,
+            stamps: Default::default(),
+        });
     }
     Ok(steps)
 }

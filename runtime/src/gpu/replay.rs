@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use tilewise_lint::frame::{Arg, Load, Pass, Rect, Resource, Store};
+use tilewise_lint::frame::{Arg, Load, Pass, Rect, Resource, Store, View};
 use tilewise_lint::{Id, Table};
 
 use super::bind_groups::BindSet;
@@ -24,6 +24,17 @@ pub(super) struct ReadyStep {
     pub label: String,
     pub command: Command,
     pub stamps: Stamps,
+    /// What it leaves in memory, if the plan is for a comparison.
+    pub results: Vec<StepResult>,
+}
+
+/// An image that a step leaves in memory.
+#[derive(Clone)]
+pub(crate) struct StepResult {
+    /// The pass and the field that wrote it, which are the same in every schedule.
+    pub writer: (Id<Pass>, usize),
+    pub view: View,
+    pub step: String,
 }
 
 pub(super) enum Command {
@@ -63,6 +74,7 @@ pub(super) struct Draw {
     pub shading: Option<Shading>,
     /// The resources that the user's `draw` can reach, if there is one.
     pub declared: Option<Vec<Reachable>>,
+    pub is_fused: bool,
     pub rect: Option<Rect>,
     /// The argument that holds its stencil reference.
     pub reference: Option<Id<Arg>>,
@@ -309,6 +321,7 @@ impl Replay<'_> {
                     resources: self.resources(draw.pass, declared),
                     formats: &ready.formats,
                     size,
+                    is_fused: draw.is_fused,
                 });
             }
             if draw.label.is_some() {

@@ -10,10 +10,11 @@ use crate::recording::{Recording, Value};
 
 /// Where one value goes in a plan's uniform space.
 pub(super) struct Placement {
-    pub arg: Id<Arg>,
+    /// `None` for the default clear value.
+    pub arg: Option<Id<Arg>>,
     /// The byte offset of each of its words.
     pub words: Vec<Option<u32>>,
-    /// For the clear value of a rectangle, what its target holds.
+    /// For a clear value, what its target holds.
     pub texel: Texel,
 }
 
@@ -60,10 +61,10 @@ impl Uniforms {
     pub fn upload(&mut self, queue: &wgpu::Queue, buffer: &wgpu::Buffer, recording: &Recording) {
         for Placement { arg, words: offsets, texel } in &self.placements {
             let clear;
-            let words = match recording.values[*arg] {
-                Value::Words(start) => &recording.words[start..],
+            let words = match arg.map(|arg| &recording.values[arg]) {
+                Some(&Value::Words(start)) => &recording.words[start..],
                 _ => {
-                    clear = clear_words(recording.clear_value(Some(*arg)), *texel);
+                    clear = clear_words(recording.clear_value(*arg), *texel);
                     &clear[..]
                 }
             };

@@ -24,6 +24,8 @@ pub struct Analysis {
     pub derivatives: bool,
     /// A stage writes a storage buffer or texture.
     pub side_effects: bool,
+    /// Roughly how many scalar operations one fragment takes.
+    pub operations: u32,
 }
 
 impl Analysis {
@@ -40,6 +42,11 @@ pub struct TextureReads {
     pub texture: Variable,
     /// The widest footprint of any read.
     pub footprint: Footprint,
+    /// How many reads one fragment makes at most. A loop that was not unrolled counts as very many.
+    pub count: u32,
+    /// Each read takes one whole texel near the fragment: it is a load that stays within the
+    /// texture, or a sample at a texel's centre.
+    pub is_whole: bool,
     /// A disproved read if there is one, or else the read that decides the footprint.
     pub read: Span,
     /// For anything but [`Footprint::Pixel`], the expression that moved that read's coordinate.

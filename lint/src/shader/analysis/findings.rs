@@ -6,6 +6,7 @@ use naga::{
 };
 
 use super::domain::Texels;
+use super::effort::Effort;
 use super::footprint::Verdict;
 use super::{Footprint, TextureReads};
 use crate::shader::{Shader, Variable};
@@ -29,6 +30,8 @@ pub struct Findings {
     pub derivatives: bool,
     /// A storage buffer or texture is written.
     pub side_effects: bool,
+    /// The work so far.
+    pub effort: Effort,
 }
 
 #[derive(Debug)]
@@ -83,6 +86,7 @@ impl Findings {
     pub fn assume_the_worst(&mut self, shader: &Shader, entry: usize) {
         let module = &shader.module;
         self.escaped = Texels::ALL;
+        self.effort.operations = u32::MAX;
         let implicit_levels = self.scan(module, &module.entry_points[entry].function);
         let uses = shader.info.get_entry_point(entry);
         for (variable, global) in module.global_variables.iter() {
@@ -173,6 +177,8 @@ impl Findings {
         Some(TextureReads {
             texture: self.textures[slot].variable,
             footprint: verdict.footprint,
+            count: self.effort.fetches(slot),
+            is_whole: verdict.is_whole && proves_something,
             read,
             moved_by: (verdict.footprint != Footprint::Pixel).then_some(verdict.moved_by),
             disproved: verdict.disproved,

@@ -4,7 +4,7 @@ use naga::Span;
 
 use super::Footprint;
 use super::domain::{
-    Axis, Factor, Interval, MAX_SIZE, Monomial, Number, Scalar, Sizes, Term, Value,
+    Axis, Edges, Factor, Interval, Kind, MAX_SIZE, Monomial, Number, Scalar, Sizes, Term, Value,
 };
 
 /// How far from a texel's centre float error may take a sample, in texels at the largest size.
@@ -60,6 +60,8 @@ pub struct Verdict {
     pub footprint: Footprint,
     /// It is known to be out of place.
     pub disproved: bool,
+    /// It takes one whole texel of level 0, and a load stays within the texture.
+    pub is_whole: bool,
     /// The expression to blame, where there is one.
     pub moved_by: Span,
     /// The sizes that the footprint relies on.
@@ -69,7 +71,13 @@ pub struct Verdict {
 impl Verdict {
     /// A read that may reach anything.
     pub fn unproven(moved_by: Span) -> Self {
-        Self { footprint: Footprint::Arbitrary, disproved: false, moved_by, sizes: Sizes::NONE }
+        Self {
+            footprint: Footprint::Arbitrary,
+            disproved: false,
+            is_whole: false,
+            moved_by,
+            sizes: Sizes::NONE,
+        }
     }
 
     /// The verdict on both. It blames a disproved one, or else the wider; `true` if that is `other`.
@@ -79,6 +87,7 @@ impl Verdict {
         let both = Self {
             footprint: std::cmp::max_by_key(self.footprint, other.footprint, |&f| width(f)),
             sizes: self.sizes | other.sizes,
+            is_whole: self.is_whole && other.is_whole,
             ..if replaced { other } else { self }
         };
         (both, replaced)
@@ -102,6 +111,7 @@ impl Read<'_> {
         let varies = (0..2).any(|axis| self.coordinate.component(axis).number.varies);
         let (base_level, sizes) = self.is_at_base_level();
         verdict.sizes = verdict.sizes | sizes;
+        verdict.is_whole &= base_level;
         verdict.footprint = match verdict.footprint {
             // An offset that jumps between pixels makes an implicit level jump too.
             Footprint::Neighborhood { .. } if varies && matches!(self.level, Level::Biased(_)) => {
@@ -159,8 +169,21 @@ impl Read<'_> {
         let footprint = self.footprint(&shift);
         let own_size_only = coordinate.sizes.without(slot) == Sizes::NONE;
         let displaced = || own_size_only && self.is_displaced(&shift);
+        let is_whole = match self.access {
+            _ if footprint == Footprint::Pixel => true,
+            // A coordinate that is in range as a signed number is the same as an unsigned one.
+            Access::Load => {
+                Edges::of(coordinate, Kind::Integer { signed: true, bits: 32 }).is_inside(axis)
+            }
+            Access::Sample => {
+                let whole = Number::exact(shift.constant.nominal.round());
+                self.footprint(&(&shift - &whole)) == Footprint::Pixel
+            }
+            Access::Gather => false,
+        };
         Verdict {
             footprint,
+            is_whole,
             disproved: footprint != Footprint::Pixel
                 && (self.access == Access::Gather || displaced()),
             moved_by: coordinate.moved_by,

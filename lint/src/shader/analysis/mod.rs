@@ -8,6 +8,7 @@
 //! what the proofs assume.
 
 mod domain;
+mod effort;
 mod facts;
 mod findings;
 mod footprint;
@@ -94,6 +95,7 @@ pub fn analyze_as(
         _ => Drawn::by(vertex, shader, &mut findings).made_into(primitives),
     };
     if let (Some(entry), Some(entry_point)) = (entry, entry_point) {
+        findings.effort = Default::default();
         let inputs = Inputs::new(module, entry_point, &drawn.varyings, findings.used);
         Interpreter::new(shader, entry, Mode::Shared, &mut findings)
             .run(&|binding, ty| inputs.value(binding, ty));
@@ -111,5 +113,6 @@ pub fn analyze_as(
         writes_sample_mask: writes(BuiltIn::SampleMask),
         derivatives: findings.derivatives,
         side_effects: findings.side_effects,
+        operations: findings.effort.operations,
     }
 }

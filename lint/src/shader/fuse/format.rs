@@ -32,7 +32,7 @@ enum Number {
 }
 
 impl Encoding {
-    /// The encoding of `format`, if a colour attachment can have it.
+    /// The encoding of `format`, if an attachment can have it. Of depth and stencil, it is depth's.
     pub fn of(format: TextureFormat) -> Option<Self> {
         use TextureFormat as F;
         let (number, bits) = match format {
@@ -52,9 +52,13 @@ impl Encoding {
             F::R8Sint | F::Rg8Sint | F::Rgba8Sint => (Number::Sint, [8; 4]),
             F::R16Sint | F::Rg16Sint | F::Rgba16Sint => (Number::Sint, [16; 4]),
             F::R32Sint | F::Rg32Sint | F::Rgba32Sint => (Number::Sint, [32; 4]),
+            F::Depth16Unorm => (Number::Unorm, [16; 4]),
+            // A float is within a step of whichever 24 bits a GPU keeps.
+            _ if format.has_depth_aspect() => (Number::Float, [32; 4]),
             _ => return None,
         };
-        Some(Self { number, bits, channels: format.components() })
+        let channels = if format.has_depth_aspect() { 1 } else { format.components() };
+        Some(Self { number, bits, channels })
     }
 
     /// The type of each channel, as a shader reads it.

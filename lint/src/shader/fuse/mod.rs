@@ -1,37 +1,43 @@
-//! Pixel fusion: several fullscreen passes become one shader.
+//! Fusion: several passes become one shader.
 //!
 //! 1. `trim` works back from the last stage to find which outputs, code and inputs are needed.
-//! 2. `ir` copies that into one module. Each fragment entry becomes a plain function, and each read
-//!    of a removed texture becomes a read of a private variable.
+//! 2. `ir` copies that into one module. Each fragment entry becomes a plain function. A read of a
+//!    removed texture becomes a read of a private variable, or for a tap, a call.
 //! 3. `write` turns the module into WGSL.
-//! 4. `vertex` and `fragment` add the entry points. The fragment entry calls the stages in order, and
+//! 4. `varyings` and `fragment` add the entry points. The fragment entry calls the stages in order, and
 //!    sets each private variable to a result that `format` has rounded as the texture would have.
+//!
+//! Where the first stage is a mesh, its own vertex entry stays in use. A second shader then runs the
+//! other stages on its clear values, for the pixels that it leaves uncovered.
 
 mod format;
 mod fragment;
 mod ir;
 mod port;
+mod repeat;
 #[cfg(test)]
 mod tests;
 mod trim;
-mod vertex;
+mod varyings;
 mod write;
 
 use std::error::Error;
 
 use naga::proc::NameKey;
 use naga::{Function, Handle, Override};
-use wgpu_types::TextureFormat;
+use wgpu_types::{AddressMode, TextureFormat};
+
+pub use self::repeat::{differentiates, is_repeatable};
 
 use self::format::Encoding;
 use self::fragment::Fragment;
 use self::ir::Linked;
 use self::port::Port;
-use self::trim::Trimmed;
-use self::vertex::Vertex;
+use self::trim::{Run, Trimmed};
+use self::varyings::Varyings;
 use self::write::Names;
 use super::analysis::Draw;
-use super::{Program, Shader, Source, Variable};
+use super::{Form, Program, Shader, Source, Variable};
 
 /// Why a pass cannot be fused, as a phrase that follows its name.
 type Obstacle = &'static str;
@@ -43,10 +49,12 @@ pub struct Stage<'a> {
     pub name: &'a str,
     /// What the pass draws with.
     pub program: &'a Program,
-    /// Its textures that earlier stages produce. Each has the `pixel` footprint, or is never read.
+    /// Its textures that earlier stages produce.
     pub inputs: Vec<Input>,
-    /// Its colour outputs, by location.
+    /// Its colour outputs, by location. A mesh's depth may follow them.
     pub outputs: Vec<Output>,
+    /// The lowest `@group` that is not the user's own.
+    pub free_group: u32,
 }
 
 /// A texture variable that fusion replaces with an earlier stage's result.
@@ -56,8 +64,28 @@ pub struct Input {
     pub texture: Variable,
     /// The producing stage.
     pub stage: usize,
-    /// The producer's output location.
+    /// An index into the producer's outputs.
     pub location: u32,
+    /// How its texels are come by.
+    pub fetch: Fetch,
+}
+
+/// How a stage comes by the texels of an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fetch {
+    /// It takes the result for the fragment itself.
+    Pixel,
+    /// It runs the producer for each texel. A sample beyond an edge finds its texel by this mode.
+    Tap(AddressMode),
+}
+
+/// Which pixels a fused shader is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pixels {
+    /// Those that the stages draw.
+    Drawn,
+    /// Those that the first stage, a mesh, leaves as they were cleared.
+    Uncovered,
 }
 
 impl Input {
@@ -85,11 +113,11 @@ pub struct Output {
 /// The result of [`fuse`].
 #[derive(Debug)]
 pub struct Fused {
-    /// Parsed from the generated WGSL. It has one vertex entry and one fragment entry.
+    /// Parsed from the generated WGSL. It has one fragment entry, and a vertex entry unless a mesh draws it.
     pub shader: Shader,
-    /// The draw that covers the target.
-    pub draw: Draw,
-    /// Each bound variable of `shader`, and what it stands for. All are in group 0.
+    /// The draw that covers the target, unless a mesh draws it.
+    pub draw: Option<Draw>,
+    /// Each bound variable of `shader`, and what it stands for. A mesh's keep their bindings.
     pub bindings: Vec<(Variable, Origin)>,
     /// Each override that `shader` still uses: its stage, its handle in that stage's module, and its
     /// key among the fused fragment stage's pipeline constants.
@@ -103,8 +131,10 @@ pub struct Fused {
 pub enum Origin {
     /// A variable of one stage's own module.
     Stage(usize, Variable),
-    /// A `vec2<u32>` uniform with the target's size, for stages that ask a removed texture for its own.
+    /// A `vec2<u32>` uniform with the target's size.
     TargetSize,
+    /// A uniform of four channels, with the clear value of the first stage's output at this index.
+    Clear(u32),
 }
 
 /// Why stages could not be fused.
@@ -140,9 +170,17 @@ pub fn obstacle(program: &Program) -> Option<&'static str> {
         format: TextureFormat::Rgba32Float,
         attachment: locations.contains(&location).then_some(location),
     });
-    let stage = Stage { name: "pass", program, inputs: Vec::new(), outputs: outputs.collect() };
-    match Trimmed::new(0, &stage, &Default::default()) {
-        Ok(trimmed) => join(&[trimmed]).err().map(|_| "uses WGSL that naga cannot write back"),
+    let stage = Stage {
+        name: "pass",
+        program,
+        inputs: Vec::new(),
+        outputs: outputs.collect(),
+        free_group: 0,
+    };
+    match Trimmed::new(0, &stage, &Default::default(), Run::InPlace) {
+        Ok(trimmed) => {
+            join(&[trimmed], Pixels::Drawn).err().map(|_| "uses WGSL that naga cannot write back")
+        }
         Err(obstacle) => Some(obstacle),
     }
 }
@@ -155,56 +193,80 @@ pub fn emulates(format: TextureFormat) -> bool {
     Encoding::of(format).is_some()
 }
 
-/// Joins `stages` into one shader, which draws the last stage's geometry.
+/// Joins `stages` into one shader, which draws the geometry of the first if that is a mesh, and
+/// otherwise of the last.
 ///
 /// All stages must have one size and one sample. A stage whose outputs nothing needs is left out.
-pub fn fuse(stages: &[Stage<'_>]) -> Result<Fused, FuseError> {
-    join(&trim::trim(stages)?)
+pub fn fuse(stages: &[Stage<'_>], pixels: Pixels) -> Result<Fused, FuseError> {
+    join(&trim::trim(stages)?, pixels)
 }
 
-fn join(stages: &[Trimmed<'_>]) -> Result<Fused, FuseError> {
+fn join(stages: &[Trimmed<'_>], pixels: Pixels) -> Result<Fused, FuseError> {
     let last = stages.last().ok_or_else(|| FuseError("there are no passes to fuse".to_owned()))?;
-    let mut linked = Linked::default();
-    let functions = stages.iter().map(|stage| link(&mut linked, stage));
-    let functions = functions.collect::<Result<Vec<_>, _>>()?;
+    let mesh = Some(&stages[0]).filter(|first| first.stage.program.form == Form::Mesh);
+    let drawn_mesh = mesh.filter(|_| pixels == Pixels::Drawn);
+    let mut linked = drawn_mesh.map_or_else(Linked::default, |mesh| Linked::beside(mesh.stage));
+    let link = |stage: &Trimmed<'_>| {
+        let is_cleared = pixels == Pixels::Uncovered && stage.screen.is_none();
+        link(&mut linked, stage, is_cleared).map_err(|cause| FuseError::of(stage.stage.name, cause))
+    };
+    let functions = stages.iter().map(link).collect::<Result<Vec<_>, _>>()?;
+    let is_computed = |stage: &Trimmed<'_>| {
+        stage.uses_varyings() && (stage.run == Run::PerTap || drawn_mesh.is_some())
+    };
+    if stages.iter().any(is_computed) {
+        linked.target_size();
+    }
 
     let mut names = Names::of(&linked.module);
     let linked_text = write::write(&linked, &names)?;
-    let mut vertex = Vertex::new(last.screen, &mut names);
-    let mut fragment = Fragment::new(&linked, &mut names, &mut vertex);
+    let screen = last.screen.filter(|_| drawn_mesh.is_none());
+    let mut varyings = Varyings::new(screen, &linked, &mut names);
+    let mut fragment = Fragment::new(&linked, &mut names, &mut varyings);
     for (stage, function) in stages.iter().zip(functions) {
-        fragment.call(stage, function);
+        fragment.add(stage, function);
     }
     let fragment_text = fragment.write();
-    let text = [linked_text, vertex.write(&mut names), fragment_text].join("\n");
+    let text = [linked_text, varyings.write(&mut names), fragment_text].join("\n");
 
-    let title: Vec<_> = stages.iter().map(|stage| stage.name).collect();
+    let title: Vec<_> = stages.iter().map(|stage| stage.stage.name).collect();
     let shader = Shader::parse(Source::new(&title.join(" + "), &text))
         .map_err(|error| FuseError::invalid(&error))?;
-    let bindings = shader.module.global_variables.iter().filter_map(|(handle, variable)| {
-        let origin = linked.origins.get(variable.binding?.binding as usize)?;
-        Some((handle, *origin))
-    });
+    let bindings =
+        shader.module.global_variables.iter().filter_map(|(handle, variable)| {
+            Some((handle, *linked.origins.get(&variable.binding?)?))
+        });
     let overrides = linked.overrides.iter().map(|&(stage, original, copy)| {
         (stage, original, names.get(&NameKey::Override(copy)).to_owned())
     });
     Ok(Fused {
-        draw: last.screen.draw,
+        draw: screen.map(|screen| screen.draw),
         bindings: bindings.collect(),
         overrides: overrides.collect(),
-        varyings: vertex.locations(),
+        varyings: varyings.locations(),
         shader,
     })
 }
 
-/// Copies a stage, and declares the texels that it leaves for later ones.
-fn link(linked: &mut Linked, stage: &Trimmed<'_>) -> Result<Handle<Function>, FuseError> {
-    let function = linked.add_stage(stage.index, stage.name, &stage.live);
+/// Copies a stage, unless clear values stand in for it, and declares what it leaves for later ones.
+fn link(
+    linked: &mut Linked,
+    stage: &Trimmed<'_>,
+    is_cleared: bool,
+) -> Result<Option<Handle<Function>>, Obstacle> {
+    let function = (!is_cleared).then(|| linked.add_stage(stage)).transpose()?;
     for output in &stage.outputs {
-        if let Some((produced, encoding)) = output.read {
-            let name = format!("{}_{}", stage.name, output.port.name.unwrap_or("texel"));
-            linked.add_texel(produced, name, encoding.scalar());
+        let name = format!("{}_{}", stage.stage.name, output.label());
+        if let (true, Some(produced)) = (is_cleared, output.produced) {
+            linked.add_clear(produced, format!("{name}_clear"), output.scalar());
+        }
+        match output.produced.zip(output.encoding) {
+            Some((produced, _)) if stage.run == Run::PerTap => {
+                linked.add_tap(produced, format!("{name}_at"), output.scalar());
+            }
+            Some((produced, _)) => linked.add_texel(produced, name, output.scalar()),
+            None => {}
         }
     }
-    function.map_err(|obstacle| FuseError::of(stage.name, obstacle))
+    Ok(function)
 }

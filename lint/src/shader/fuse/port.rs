@@ -1,10 +1,10 @@
 //! The inputs and outputs of an entry point, whether or not they stand in structs.
 
-use naga::common::wgsl::TryToWgsl;
+use naga::common::wgsl::{ToWgsl, TryToWgsl};
 use naga::{Binding, Handle, Module, Scalar, Type, TypeInner};
 
 use super::Obstacle;
-use super::ir::Parts;
+use super::ir::{Live, Parts};
 
 /// One input or output.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +49,32 @@ impl<'a> Port<'a> {
         result
             .flat_map(|result| Self::all(module, None, result.ty, result.binding.as_ref()))
             .collect()
+    }
+
+    /// For each argument that the entry `live` needs, the ports that it needs.
+    pub fn needed_inputs(live: &Live<'a>) -> Vec<Vec<Self>> {
+        let arguments = live.function.arguments.iter().zip(&live.arguments);
+        let needed = arguments.filter(|(_, parts)| parts.any()).map(|(argument, parts)| {
+            let (name, binding) = (argument.name.as_deref(), argument.binding.as_ref());
+            let mut ports = Self::all(&live.shader.module, name, argument.ty, binding);
+            ports.retain(|port| parts.overlaps(port.part()));
+            ports
+        });
+        needed.collect()
+    }
+
+    /// Its attributes, as WGSL.
+    pub fn attributes(&self) -> String {
+        match *self.binding {
+            Binding::BuiltIn(built_in) => {
+                format!("@builtin({})", built_in.to_wgsl_for_diagnostics())
+            }
+            Binding::Location { location, interpolation: Some(how), sampling, .. } => {
+                let at = sampling.map(|at| format!(", {}", at.to_wgsl())).unwrap_or_default();
+                format!("@location({location}) @interpolate({}{at})", how.to_wgsl())
+            }
+            Binding::Location { location, .. } => format!("@location({location})"),
+        }
     }
 
     /// Its `@location`, unless it is a built-in.

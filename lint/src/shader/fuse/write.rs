@@ -51,6 +51,9 @@ pub fn write(linked: &Linked, names: &Names) -> Result<String, FuseError> {
     let text = wgsl::write_string(module, &info, WriterFlags::empty())
         .map_err(|error| FuseError::invalid(&error))?;
     let mut lines = Lines(text.lines().map(str::to_owned).collect());
+    for stub in linked.stubs() {
+        lines.take_function(names.get(&NameKey::Function(stub)))?;
+    }
     restore_layouts(&mut lines, module, names)?;
     restore_initial_values(&mut lines, linked, names)?;
     restore_filters(&mut lines, linked, names)?;
@@ -64,6 +67,14 @@ impl Lines {
     fn find(&self, start: &str) -> Result<usize, FuseError> {
         let line = self.0.iter().position(|line| line.starts_with(start));
         line.ok_or_else(|| FuseError(format!("naga did not write `{start}`")))
+    }
+
+    /// Removes a function that has no blank line in it.
+    fn take_function(&mut self, name: &str) -> Result<Vec<String>, FuseError> {
+        let header = self.find(&format!("fn {name}("))?;
+        let length =
+            self.0[header..].iter().position(String::is_empty).map_or(0, |blank| blank + 1);
+        Ok(self.0.drain(header..header + length).collect())
     }
 }
 
@@ -104,10 +115,7 @@ fn restore_initial_values(
     names: &Names,
 ) -> Result<(), FuseError> {
     for (item, function) in &linked.computed {
-        let header = lines.find(&format!("fn {}(", names.get(&NameKey::Function(*function))))?;
-        let mut rest = lines.0[header..].iter();
-        let length = rest.position(String::is_empty).map_or(0, |blank| blank + 1);
-        let function: Vec<_> = lines.0.drain(header..header + length).collect();
+        let function = lines.take_function(names.get(&NameKey::Function(*function)))?;
         let value = match function.as_slice() {
             [_header, statement, _brace, _blank] => statement.trim_start().strip_prefix("return "),
             _ => None,

@@ -90,6 +90,10 @@ impl<'a> Interpreter<'a, '_> {
                 self.add(pass, site);
                 Value::UNIT
             }
+            ("optimize", []) => {
+                self.path.frame.is_optimized = true;
+                Value::UNIT
+            }
             ("clear", [target, _]) => builtin(&builtin::CLEAR, std::slice::from_ref(target)),
             ("readback", [source, _]) => builtin(&builtin::READBACK, std::slice::from_ref(source)),
             ("copy", [_, _]) => builtin(&builtin::COPY, arguments),

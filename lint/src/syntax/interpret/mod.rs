@@ -41,6 +41,8 @@ pub(super) struct Route<'r> {
     pub joins_branches: bool,
     /// Another graph calls this one, and may have drawn to its outputs already.
     pub is_nested: bool,
+    /// That graph calls `g.optimize()`.
+    pub is_optimized: bool,
     /// The frame size to assume.
     pub size: [u32; 2],
 }
@@ -179,7 +181,12 @@ pub(super) fn follow<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_
         krate,
         route,
         path: Path {
-            frame: Frame { size: route.size, size_is_assumed: true, ..Frame::default() },
+            frame: Frame {
+                size: route.size,
+                size_is_assumed: true,
+                is_optimized: route.is_optimized,
+                ..Frame::default()
+            },
             entries: Table::default(),
             switches: Vec::new(),
             unfollowed: Vec::new(),

@@ -107,6 +107,8 @@ impl<'a> Interpreter<'a, '_> {
             ("view_as", [Value::Shape(Shape { format: format @ Some(_), .. })], _) => {
                 View { format: *format, ..view }
             }
+            // It is the same format but for sRGB, on which no rule rests.
+            ("view_as", [_], _) => view,
             _ => return None,
         })
     }

@@ -5,6 +5,7 @@
 //! reals; [`Kind`] adds what a GPU's types do to them. A [`Value`] holds numbers in a type's shape.
 
 mod bounds;
+mod edges;
 mod interval;
 mod kind;
 mod monomial;
@@ -12,6 +13,7 @@ mod nonlinear;
 mod number;
 mod value;
 
+pub use edges::Edges;
 pub use interval::Interval;
 pub use kind::{Kind, ULP};
 pub use monomial::{Axis, Factor, MAX_SIZE, Monomial};

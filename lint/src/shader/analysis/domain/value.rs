@@ -6,7 +6,7 @@ use std::rc::Rc;
 use naga::Span;
 use wgpu_types::ColorWrites;
 
-use super::{Merge, Number};
+use super::{Edges, Merge, Number};
 use crate::shader::Variable;
 
 /// A set of texture channels: four bits for each texture's slot.
@@ -87,6 +87,8 @@ pub struct Scalar {
     pub texels: Texels,
     /// The sizes that `number` relies on.
     pub sizes: Sizes,
+    /// What `min`, `max` and `clamp` have proven about it, beyond `number`.
+    pub edges: Edges,
     /// The last expression that moved it, to blame if it turns out to be a coordinate.
     pub moved_by: Span,
 }
@@ -94,7 +96,13 @@ pub struct Scalar {
 impl Scalar {
     /// A number that depends on no texture.
     pub const fn new(number: Number) -> Self {
-        Self { number, texels: Texels::NONE, sizes: Sizes::NONE, moved_by: Span::UNDEFINED }
+        Self {
+            number,
+            texels: Texels::NONE,
+            sizes: Sizes::NONE,
+            edges: Edges::NONE,
+            moved_by: Span::UNDEFINED,
+        }
     }
 
     /// The result of an operation on `operands`.
@@ -120,14 +128,16 @@ impl Scalar {
 
     /// Holds both `self` and `next`.
     pub fn merge(&self, next: &Self, how: Merge) -> Self {
-        Self::derived(self.number.merge(&next.number, how), &[self, next])
+        let merged = Self::derived(self.number.merge(&next.number, how), &[self, next]);
+        Self { edges: self.edges.either(next.edges), ..merged }
     }
 }
 
 /// Blame is left out: it must not keep a loop from settling, or a call from being reused.
 impl PartialEq for Scalar {
     fn eq(&self, other: &Self) -> bool {
-        self.texels == other.texels && self.sizes == other.sizes && self.number == other.number
+        (self.texels, self.sizes, self.edges) == (other.texels, other.sizes, other.edges)
+            && self.number == other.number
     }
 }
 

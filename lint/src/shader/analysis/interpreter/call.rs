@@ -7,6 +7,7 @@ use super::control::Exits;
 use super::memory::State;
 use super::{Followed, Frame, Interpreter};
 use crate::shader::analysis::domain::{Pointer, Texels, Value};
+use crate::shader::analysis::effort::Effort;
 
 /// How many calls of one function are remembered.
 const REMEMBERED: usize = 8;
@@ -22,6 +23,7 @@ pub struct Outcome {
     /// `None` if it never returns.
     result: Option<Value>,
     overran: bool,
+    effort: Effort,
 }
 
 impl<'a> Interpreter<'a> {
@@ -56,7 +58,11 @@ impl<'a> Interpreter<'a> {
         });
         let symbols = self.symbols;
         let outcome = match remembered {
-            Some(index) => self.calls[callee.index()].remove(index),
+            Some(index) => {
+                let outcome = self.calls[callee.index()].remove(index);
+                self.findings.effort.add(&outcome.effort);
+                outcome
+            }
             None => self.follow(callee, arguments, before, state)?,
         };
         self.overran |= outcome.overran;
@@ -83,7 +89,7 @@ impl<'a> Interpreter<'a> {
         let shader = self.shader;
         let (function, info) = (&shader.module.functions[callee], &shader.info[callee]);
         let mut state = State { slots: before.clone(), ..*caller };
-        let overran = std::mem::take(&mut self.overran);
+        let (overran, effort) = (std::mem::take(&mut self.overran), self.findings.effort);
         let result = self.invoke(function, info, &arguments, &mut state)?;
         Ok(Outcome {
             arguments,
@@ -92,6 +98,7 @@ impl<'a> Interpreter<'a> {
             before,
             after: state.slots,
             result,
+            effort: self.findings.effort.since(&effort),
             overran: std::mem::replace(&mut self.overran, overran),
         })
     }

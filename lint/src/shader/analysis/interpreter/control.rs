@@ -176,14 +176,18 @@ impl<'a> Interpreter<'a> {
         let mut how = Merge::WidenPlain;
         loop {
             self.spend(1 + state.slots.len() / 4)?;
-            let mut next = state.clone();
+            let (mut next, effort) = (state.clone(), self.findings.effort);
             if !self.iterate(frame, blocks, break_if, &mut next)? {
                 break;
             }
             let certain = frame.exits.taken.leaving_loop() == jumps.leaving_loop();
             if certain && self.steps_left > self.unroll_until {
                 *state = next;
-            } else if !state.absorb(&next, replace(&mut how, Merge::Widen)) {
+                continue;
+            }
+            let iteration = self.findings.effort.since(&effort);
+            self.findings.effort.add_many(&iteration);
+            if !state.absorb(&next, replace(&mut how, Merge::Widen)) {
                 break;
             }
         }

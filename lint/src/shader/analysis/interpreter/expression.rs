@@ -27,6 +27,11 @@ impl<'a> Interpreter<'a> {
         self.spend(range.index_range().len())?;
         for handle in range {
             let mut value = self.evaluate(frame, handle, state)?;
+            if value.scalar().certain().is_none() {
+                self.findings
+                    .effort
+                    .compute(&frame.function.expressions[handle], self.type_of(frame, handle));
+            }
             if self.symbols.is_some() {
                 value = self.name_unknowns(value, self.type_of(frame, handle));
             }
@@ -242,7 +247,10 @@ fn literal(literal: Literal) -> Number {
 }
 
 fn convert(value: &Value, from: Kind, to: Kind) -> Value {
-    value.map(&|a| Scalar::derived(from.convert(&a.number, to), &[a]))
+    value.map(&|a| Scalar {
+        edges: a.edges.converted(to),
+        ..Scalar::derived(from.convert(&a.number, to), &[a])
+    })
 }
 
 fn select(condition: &Scalar, accept: &Scalar, reject: &Scalar) -> Scalar {

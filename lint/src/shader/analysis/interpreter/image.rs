@@ -124,6 +124,7 @@ impl<'a> Interpreter<'a> {
         expressions: [Handle<Expression>; 2],
         state: &State,
     ) {
+        self.findings.effort.fetch(texture.slot);
         if self.findings.is_settled(texture.slot) {
             return;
         }

@@ -6,7 +6,9 @@ use naga::{Expression, Handle, MathFunction as Math, Span, TypeInner};
 use super::expression::moved;
 use super::shapes::part_count;
 use super::{Frame, Interpreter};
-use crate::shader::analysis::domain::{Interval, Kind, Merge, Number, Rounding, Scalar, Value};
+use crate::shader::analysis::domain::{
+    Edges, Interval, Kind, Merge, Number, Rounding, Scalar, Value,
+};
 
 /// More than the error that WGSL allows `sin`, `exp` and the like on small arguments.
 const LIBRARY_ERROR: f64 = 1.0 / 1024.0;
@@ -35,6 +37,9 @@ impl<'a> Interpreter<'a> {
             _ if is_componentwise(fun) => Value::zip([a, b, c], &|[a, b, c]| {
                 let number = componentwise(fun, kind, [&a.number, &b.number, &c.number]);
                 let mut result = Scalar::derived(number, &[c, b, a]);
+                result.edges = edges(fun, kind, [a, b, c])
+                    .filter(|_| result.number.moves())
+                    .unwrap_or(Edges::NONE);
                 // Clamping or rounding a tap leaves the blame with the offset.
                 let innocent = keeps_place(fun) && result.number.moves();
                 if !innocent || !result.moved_by.is_defined() {
@@ -96,6 +101,17 @@ fn dot<'v>(kind: Kind, pairs: impl Iterator<Item = [&'v Scalar; 2]>, span: Span)
         let product = kind.binary(Multiply, &a.number, &b.number);
         moved(kind.binary(Add, &sum.number, &product), &[&sum, a, b], span)
     })
+}
+
+fn edges(function: Math, kind: Kind, [a, b, c]: [&Scalar; 3]) -> Option<Edges> {
+    let of = |scalar| Edges::of(scalar, kind);
+    match function {
+        _ if !kind.is_integer() => None,
+        Math::Min => Some(of(a).min(of(b))),
+        Math::Max => Some(of(a).max(of(b))),
+        Math::Clamp => Some(of(a).max(of(b)).min(of(c))),
+        _ => None,
+    }
 }
 
 fn keeps_place(function: Math) -> bool {

@@ -214,3 +214,50 @@ fn a_range_of_offsets_just_past_a_texel_reaches_the_next() {
         ))
     });
 }
+
+#[test]
+fn taps_are_counted_and_must_be_whole_texels_within_the_texture() {
+    let rows = [
+        ("return textureLoad(src, clamp(p + vec2i(2, -1), vec2i(0), dims - 1), 0);", "1 whole"),
+        ("return textureLoad(src, vec2u(clamp(p - 3, vec2i(0), dims - 1)), 0);", "1 whole"),
+        ("return textureLoad(src, min(vec2u(p) + 1u, vec2u(dims) - 1u), 0);", "1 whole"),
+        ("return textureLoad(src, vec2i(max(p.x - 1, 0), p.y), 0);", "1 whole"),
+        ("return textureLoad(src, clamp(p + u.count, vec2i(0), dims - 1), 0);", "1 whole"),
+        ("return textureLoad(src, p + 1, 0);", "1"),
+        ("return textureLoad(src, max(p + 1, vec2i(0)), 0);", "1"),
+        ("return textureLoad(src, min(p - 1, dims - 1), 0);", "1"),
+        ("return textureLoad(src, clamp(p + 1, vec2i(0), dims), 0);", "1"),
+        ("return textureLoad(src, clamp(p + 1, vec2i(0), dims.yx - 1), 0);", "1"),
+        ("return textureLoad(src, clamp(p + 1, vec2i(0), dims - 1) + 1, 0);", "1"),
+        (
+            "return textureLoad(src, select(p + 1, clamp(p + 1, vec2i(0), dims - 1), u.count > 0), 0);",
+            "1",
+        ),
+        ("return textureSample(src, samp, uv + vec2f(2.0, -1.0) / size);", "1 whole"),
+        (
+            "return textureSampleLevel(src, samp, uv, 0.0, vec2i(1, 0)) + textureLoad(src, p, 0);",
+            "2 whole",
+        ),
+        ("return textureSample(src, samp, uv + 1.5 / size);", "1"),
+        ("return textureSample(src, samp, uv + u.amount / size);", "1"),
+        ("return textureSampleLevel(src, samp, uv + 1.0 / size, u.amount);", "1"),
+        ("return textureGather(0, src, samp, uv);", "1"),
+        ("return twice(p) + twice(p);", "4 whole"),
+        (
+            "var sum = vec4f(); for (var i = 0; i < 3; i++) { sum += twice(p); } return sum;",
+            "6 whole",
+        ),
+        (
+            "var sum = vec4f(); for (var i = 0; i < u.count; i++) { sum += twice(p); } return sum;",
+            "many whole",
+        ),
+    ];
+    let twice =
+        "fn twice(p: vec2i) -> vec4f { return textureLoad(src, p, 0) * textureLoad(src, p, 0); }";
+    check(&rows, |body| {
+        let program = fragment(twice, body);
+        let reads = reads(&program, "src");
+        let count = if reads.count > 1_000 { "many".to_owned() } else { reads.count.to_string() };
+        count + if reads.is_whole { " whole" } else { "" }
+    });
+}

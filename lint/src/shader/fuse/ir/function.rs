@@ -2,7 +2,7 @@
 
 use naga::{
     Block, Expression, Function, FunctionArgument, FunctionResult, Handle, ImageQuery, Literal,
-    LocalVariable, Range, Span, Statement, SwitchCase, TypeInner,
+    LocalVariable, Range, SampleLevel, Scalar, Span, Statement, SwitchCase, TypeInner,
 };
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use super::items::Importer;
 use super::live::Live;
 use super::operands;
 use crate::shader::Variable;
-use crate::shader::fuse::Obstacle;
+use crate::shader::fuse::{Fetch, Obstacle, Produced};
 
 /// A function under construction. Its `body` is the block that is being filled.
 #[derive(Default)]
@@ -41,6 +41,16 @@ impl Builder {
     fn load(&mut self, variable: Variable) -> Handle<Expression> {
         let pointer = self.add(Expression::GlobalVariable(variable));
         self.add(Expression::Load { pointer })
+    }
+
+    fn call(
+        &mut self,
+        function: Handle<Function>,
+        arguments: Vec<Handle<Expression>>,
+    ) -> Handle<Expression> {
+        let result = self.declare(Expression::CallResult(function));
+        self.push(Statement::Call { function, arguments, result: Some(result) });
+        result
     }
 
     /// Binds a literal with `let`. The writer would put a bare one in place of its uses, where
@@ -221,7 +231,7 @@ impl Copier<'_, '_> {
     /// Copies an expression at the place where it is evaluated.
     fn emit(&mut self, handle: Handle<Expression>) -> Result<(), Obstacle> {
         let expression = &self.live.function.expressions[handle];
-        let copy = match self.replace(expression)? {
+        let copy = match self.replace(handle)? {
             Some(replacement) => replacement,
             None => {
                 let copy = self.with_copied_operands(expression)?;
@@ -235,20 +245,24 @@ impl Copier<'_, '_> {
         Ok(())
     }
 
-    /// Evaluates what stands in for `expression`, if it uses a removed texture.
-    fn replace(&mut self, expression: &Expression) -> Result<Option<Handle<Expression>>, Obstacle> {
-        let linked = &mut *self.importer.linked;
-        Ok(match *expression {
+    /// Evaluates what stands in for an expression, if it uses a removed texture.
+    fn replace(
+        &mut self,
+        handle: Handle<Expression>,
+    ) -> Result<Option<Handle<Expression>>, Obstacle> {
+        Ok(match self.live.function.expressions[handle] {
             Expression::ImageSample { image, .. } | Expression::ImageLoad { image, .. }
-                if let Some(produced) = self.live.removed(image) =>
+                if let Some((produced, fetch)) = self.live.removed(image) =>
             {
-                let texel =
-                    linked.texels.get(&produced).ok_or("reads what no earlier pass writes")?;
-                Some(self.builder.load(*texel))
+                let base = self.texel(handle, produced, fetch)?;
+                let first = || self.builder.add(Expression::AccessIndex { base, index: 0 });
+                Some(self.live.is_scalar(handle).then(first).unwrap_or(base))
             }
             Expression::ImageQuery { image, query } if self.live.removed(image).is_some() => {
                 Some(match query {
-                    ImageQuery::Size { level: _ } => self.builder.load(linked.target_size()),
+                    ImageQuery::Size { level: _ } => {
+                        self.builder.load(self.importer.linked.target_size())
+                    }
                     ImageQuery::NumLevels | ImageQuery::NumLayers | ImageQuery::NumSamples => {
                         self.builder.bind("count", Literal::U32(1))
                     }
@@ -256,6 +270,45 @@ impl Copier<'_, '_> {
             }
             _ => None,
         })
+    }
+
+    /// The four channels that `read` finds.
+    fn texel(
+        &mut self,
+        read: Handle<Expression>,
+        produced: Produced,
+        fetch: Fetch,
+    ) -> Result<Handle<Expression>, Obstacle> {
+        const UNWRITTEN: Obstacle = "reads what no earlier pass writes";
+        let pixel = match (&self.live.function.expressions[read], fetch) {
+            (&Expression::ImageLoad { coordinate, .. }, Fetch::Tap(_)) => {
+                let expr = self.operand(coordinate)?;
+                self.builder.add(Expression::As { expr, target: Scalar::I32 })
+            }
+            (
+                &Expression::ImageSample { coordinate, offset, clamp_to_edge, .. },
+                Fetch::Tap(address),
+            ) => {
+                let offset = match offset {
+                    Some(offset) => self.constant(offset)?,
+                    None => self
+                        .builder
+                        .add(Expression::ZeroValue(self.importer.linked.pair(Scalar::I32))),
+                };
+                let address =
+                    if clamp_to_edge { wgpu_types::AddressMode::ClampToEdge } else { address };
+                let arguments = vec![self.operand(coordinate)?, offset];
+                self.builder.call(self.importer.linked.addressing(address), arguments)
+            }
+            _ => {
+                return Ok(self
+                    .builder
+                    .load(*self.importer.linked.texels.get(&produced).ok_or(UNWRITTEN)?));
+            }
+        };
+        Ok(self
+            .builder
+            .call(*self.importer.linked.taps.get(&produced).ok_or(UNWRITTEN)?, vec![pixel]))
     }
 
     fn with_copied_operands(&mut self, expression: &Expression) -> Result<Expression, Obstacle> {
@@ -284,6 +337,12 @@ impl Copier<'_, '_> {
             && let Expression::ImageSample { offset, .. } = &mut copy
         {
             *offset = Some(self.constant(original)?);
+        }
+        if let Expression::ImageSample { level, .. } = &mut copy
+            && self.importer.is_displaced
+            && level.implicit_derivatives()
+        {
+            *level = SampleLevel::Zero;
         }
         self.importer.import_items(&mut copy)?;
         Ok(copy)

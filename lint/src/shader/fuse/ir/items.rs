@@ -1,123 +1,29 @@
 //! Copies types, constants, overrides and variables, each when it is first needed.
 
-use naga::diagnostic_filter::DiagnosticFilter;
 use naga::proc::NameKey;
 use naga::{
     AddressSpace, Arena, ArraySize, Constant, Expression, Function, FunctionResult, GlobalVariable,
-    Handle, MemoryDecorations, Module, Override, ResourceBinding, Scalar, Span, Statement, Type,
-    TypeInner, VectorSize,
+    Handle, Module, Override, Span, Statement, Type, TypeInner,
 };
 use rustc_hash::FxHashMap;
 
 use super::function::Builder;
-use super::live::{Live, Variant};
+use super::linked::Linked;
+use super::live::Variant;
 use super::operands;
 use crate::shader::Variable;
-use crate::shader::fuse::{Obstacle, Origin, Produced};
-
-/// The stages' functions in one module, which has no entry points.
-#[derive(Default)]
-pub struct Linked {
-    /// The IR.
-    pub module: Module,
-    /// What each binding of group 0 stands for.
-    pub origins: Vec<Origin>,
-    /// A stage, one of its overrides, and the copy.
-    pub overrides: Vec<(usize, Handle<Override>, Handle<Override>)>,
-    /// The private variable that stands in for each removed texture.
-    pub texels: FxHashMap<Produced, Variable>,
-    /// The `diagnostic` filters that were in force in each function.
-    pub filters: Vec<(Handle<Function>, DiagnosticFilter)>,
-    /// Overrides and variables whose initial value is computed from overrides. naga's writer panics
-    /// on those, so each is left without, and has a function that only returns the value.
-    pub computed: Vec<(NameKey, Handle<Function>)>,
-    target_size: Option<Variable>,
-}
-
-impl Linked {
-    /// Copies an entry point as a plain function, without the arguments that it does not need.
-    pub fn add_stage(
-        &mut self,
-        stage: usize,
-        name: &str,
-        entry: &Live<'_>,
-    ) -> Result<Handle<Function>, Obstacle> {
-        let source = &entry.shader.module;
-        // Built-in functions return these without naming them.
-        for predeclared in source.special_types.predeclared_types.keys() {
-            self.module.generate_predeclared_type(predeclared.clone());
-        }
-        if source.special_types.external_texture_params.is_some() {
-            self.module.generate_external_texture_types();
-        }
-        let mut importer = Importer {
-            linked: self,
-            functions: FxHashMap::default(),
-            stage,
-            source,
-            types: FxHashMap::default(),
-            constants: FxHashMap::default(),
-            overrides: FxHashMap::default(),
-            variables: FxHashMap::default(),
-        };
-        let function = importer.function(entry)?;
-        self.module.functions[function].name = Some(name.to_owned());
-        Ok(function)
-    }
-
-    /// Declares the variable that later stages read in place of a removed texture.
-    pub fn add_texel(&mut self, produced: Produced, name: String, scalar: Scalar) {
-        let ty = TypeInner::Vector { size: VectorSize::Quad, scalar };
-        let variable = self.add_variable(name, AddressSpace::Private, ty, None);
-        self.texels.insert(produced, variable);
-    }
-
-    /// The uniform for [`Origin::TargetSize`].
-    pub(super) fn target_size(&mut self) -> Variable {
-        if let Some(variable) = self.target_size {
-            return variable;
-        }
-        let ty = TypeInner::Vector { size: VectorSize::Bi, scalar: Scalar::U32 };
-        let binding = Some(self.bind(Origin::TargetSize));
-        let variable =
-            self.add_variable("target_size".to_owned(), AddressSpace::Uniform, ty, binding);
-        *self.target_size.insert(variable)
-    }
-
-    fn add_variable(
-        &mut self,
-        name: String,
-        space: AddressSpace,
-        ty: TypeInner,
-        binding: Option<ResourceBinding>,
-    ) -> Variable {
-        let variable = GlobalVariable {
-            name: Some(name),
-            space,
-            binding,
-            ty: self.add_type(None, ty),
-            init: None,
-            memory_decorations: MemoryDecorations::empty(),
-        };
-        self.module.global_variables.append(variable, Span::UNDEFINED)
-    }
-
-    fn add_type(&mut self, name: Option<String>, inner: TypeInner) -> Handle<Type> {
-        self.module.types.insert(Type { name, inner }, Span::UNDEFINED)
-    }
-
-    fn bind(&mut self, origin: Origin) -> ResourceBinding {
-        let binding = self.origins.len() as u32;
-        self.origins.push(origin);
-        ResourceBinding { group: 0, binding }
-    }
-}
+use crate::shader::fuse::trim::{Run, Trimmed};
+use crate::shader::fuse::{Obstacle, Origin};
 
 /// Copies from one stage's module. Two stages with one module share nothing but types.
 pub(super) struct Importer<'a> {
     pub linked: &'a mut Linked,
     pub functions: FxHashMap<Variant, Handle<Function>>,
     pub source: &'a Module,
+    /// The stage does not run in place, so no derivative may choose a level. Its textures have only one.
+    pub is_displaced: bool,
+    /// The stage is a mesh, whose vertex entry and bind groups stay in use.
+    keeps_bindings: bool,
     stage: usize,
     types: FxHashMap<Handle<Type>, Handle<Type>>,
     constants: FxHashMap<Handle<Constant>, Handle<Constant>>,
@@ -132,7 +38,22 @@ struct Initial {
     computed: Option<Handle<Function>>,
 }
 
-impl Importer<'_> {
+impl<'a> Importer<'a> {
+    pub fn new(linked: &'a mut Linked, stage: &Trimmed<'a>) -> Self {
+        Self {
+            linked,
+            functions: FxHashMap::default(),
+            source: &stage.live.shader.module,
+            is_displaced: stage.run != Run::InPlace,
+            keeps_bindings: stage.screen.is_none(),
+            stage: stage.index,
+            types: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            overrides: FxHashMap::default(),
+            variables: FxHashMap::default(),
+        }
+    }
+
     pub fn ty(&mut self, handle: Handle<Type>) -> Result<Handle<Type>, Obstacle> {
         if let Some(&copy) = self.types.get(&handle) {
             return Ok(copy);
@@ -276,12 +197,15 @@ impl Importer<'_> {
             self.source.global_variables[handle].clone();
         let ty = self.ty(ty)?;
         let initial = self.initial(init, ty)?;
-        let binding = binding.map(|_| self.linked.bind(Origin::Stage(self.stage, handle)));
+        let origin = Origin::Stage(self.stage, handle);
+        let binding =
+            binding.map(|own| self.linked.bind(origin, self.keeps_bindings.then_some(own)));
         let copy =
             GlobalVariable { name, space, binding, ty, init: initial.plain, memory_decorations };
         let copy = self.linked.module.global_variables.append(copy, Span::UNDEFINED);
         let computed = initial.computed.map(|value| (NameKey::GlobalVariable(copy), value));
         self.linked.computed.extend(computed);
+        self.linked.privates.extend((space == AddressSpace::Private).then_some((self.stage, copy)));
         self.variables.insert(handle, copy);
         Ok(copy)
     }

@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operands;
 use crate::shader::Shader;
-use crate::shader::fuse::{Input, Obstacle, Produced};
+use crate::shader::fuse::{Fetch, Input, Obstacle, Produced};
 
 /// The members of a struct that are needed. Any other value is needed whole or not at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,7 +48,7 @@ impl Parts {
 }
 
 /// A helper function, with the removed texture that each argument stands for, if any.
-pub type Variant = (Handle<Function>, Vec<Option<Produced>>);
+pub type Variant = (Handle<Function>, Vec<Option<(Produced, Fetch)>>);
 
 type Variants<'a> = FxHashMap<Variant, Rc<Live<'a>>>;
 
@@ -66,7 +66,7 @@ pub struct Live<'a> {
     pub reads: FxHashSet<Produced>,
     info: &'a FunctionInfo,
     inputs: &'a [Input],
-    removed_arguments: Vec<Option<Produced>>,
+    removed_arguments: Vec<Option<(Produced, Fetch)>>,
     expressions: Vec<Parts>,
     locals: Vec<Parts>,
     callees: Variants<'a>,
@@ -113,18 +113,41 @@ impl<'a> Live<'a> {
         }
     }
 
+    /// Whether it, or a function that it may call, needs an expression that passes `test`.
+    pub fn needs_any(&self, test: impl Fn(&Expression) -> bool) -> bool {
+        let (mut pending, mut seen) = (vec![self], FxHashSet::default());
+        while let Some(live) = pending.pop() {
+            let mut expressions = live.function.expressions.iter();
+            if expressions.any(|(handle, expression)| live.parts(handle).any() && test(expression))
+            {
+                return true;
+            }
+            let callees = live.callees.iter().filter(|&(variant, _)| seen.insert(variant));
+            pending.extend(callees.map(|(_, callee)| &**callee));
+        }
+        false
+    }
+
+    /// Whether an expression is a scalar, as a texel of a depth texture is.
+    pub fn is_scalar(&self, expression: Handle<Expression>) -> bool {
+        matches!(
+            self.info[expression].ty.inner_with(&self.shader.module.types),
+            TypeInner::Scalar(_)
+        )
+    }
+
     /// What is needed of an expression.
     pub fn parts(&self, expression: Handle<Expression>) -> Parts {
         self.expressions[expression.index()]
     }
 
     /// What stands in for the texture `image`, if it is removed.
-    pub fn removed(&self, image: Handle<Expression>) -> Option<Produced> {
+    pub fn removed(&self, image: Handle<Expression>) -> Option<(Produced, Fetch)> {
         match self.function.expressions[image] {
             Expression::FunctionArgument(index) => self.removed_arguments[index as usize],
             Expression::GlobalVariable(variable) => {
                 let input = self.inputs.iter().find(|input| input.texture == variable);
-                input.map(Input::produced)
+                input.map(|input| (input.produced(), input.fetch))
             }
             _ => None,
         }
@@ -329,10 +352,17 @@ impl<'a> Live<'a> {
                 {
                     return Err("gathers from a texture that fusion removes");
                 }
-                Expression::ImageSample { image, .. } | Expression::ImageLoad { image, .. }
-                    if let Some(produced) = self.removed(image) =>
+                Expression::ImageSample { image, depth_ref: Some(_), .. }
+                    if self.removed(image).is_some() =>
+                {
+                    return Err("compares with a texture that fusion removes");
+                }
+                Expression::ImageSample { image, coordinate, .. }
+                | Expression::ImageLoad { image, coordinate, .. }
+                    if let Some((produced, fetch)) = self.removed(image) =>
                 {
                     self.reads.insert(produced);
+                    pending.extend((fetch != Fetch::Pixel).then_some((coordinate, Parts::ALL)));
                 }
                 Expression::ImageQuery { image, .. } if self.removed(image).is_some() => {}
                 ref other => {

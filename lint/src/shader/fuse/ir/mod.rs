@@ -6,8 +6,9 @@
 
 mod function;
 mod items;
+mod linked;
 mod live;
 mod operands;
 
-pub use items::Linked;
+pub use linked::Linked;
 pub use live::{Live, Parts};

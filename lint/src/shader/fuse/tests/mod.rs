@@ -38,12 +38,13 @@ fn screen(program: &mut Program) -> &mut Screen {
 fn input(program: &Program, name: &str, stage: usize, location: u32) -> Option<Input> {
     let mut variables = program.shader.module.global_variables.iter();
     let (texture, _) = variables.find(|&(variable, _)| program.shader.name(variable) == name)?;
-    Some(Input { texture, stage, location })
+    Some(Input { texture, stage, location, fetch: Fetch::Pixel })
 }
 
 /// Stages that each read the one before as `src`. Only the last is attached.
 fn chain<'a>(programs: &[&'a Program], format: F) -> Vec<Stage<'a>> {
     let stages = programs.iter().enumerate().map(|(index, &program)| Stage {
+        free_group: 0,
         name: ["First", "Second", "Third"][index],
         program,
         inputs: Vec::from_iter(
@@ -54,8 +55,12 @@ fn chain<'a>(programs: &[&'a Program], format: F) -> Vec<Stage<'a>> {
     stages.collect()
 }
 
+fn fuse_drawn(stages: &[Stage<'_>]) -> Result<Fused, FuseError> {
+    fuse(stages, Pixels::Drawn)
+}
+
 fn fuse_pair(first: &str, second: &str, format: F) -> Fused {
-    fuse(&chain(&[&program(first), &program(second)], format)).unwrap()
+    fuse_drawn(&chain(&[&program(first), &program(second)], format)).unwrap()
 }
 
 /// Each binding as `stage.name`, or as `size`.
@@ -65,6 +70,7 @@ fn bound(fused: &Fused, stages: &[Stage<'_>]) -> Vec<String> {
             format!("{stage}.{}", stages[stage].program.shader.name(variable))
         }
         Origin::TargetSize => "size".to_owned(),
+        Origin::Clear(output) => format!("clear {output}"),
     });
     let mut names: Vec<_> = names.collect();
     names.sort();
@@ -102,7 +108,7 @@ fn a_post_chain_reads_as_written() {
     );
     let mut stages = chain(&[&tonemap, &vignette], F::Rgba8Unorm);
     (stages[0].name, stages[1].name) = ("Tonemap", "Vignette");
-    let fused = fuse(&stages).unwrap();
+    let fused = fuse_drawn(&stages).unwrap();
     assert_eq!(bound(&fused, &stages), ["0.bilinear", "0.exposure", "0.hdr"]);
     assert_eq!(fused.varyings, 1);
     insta::assert_snapshot!(fused.shader.source.text);
@@ -132,7 +138,7 @@ fn formats_are_emulated_without_capabilities() {
         let mut baseline = Validator::new(ValidationFlags::all(), Capabilities::empty());
         baseline.validate(&fused.shader.module).unwrap();
     }
-    for format in [F::Depth32Float, F::Rgb9e5Ufloat, F::R64Uint, F::Bc1RgbaUnorm] {
+    for format in [F::Stencil8, F::Rgb9e5Ufloat, F::R64Uint, F::Bc1RgbaUnorm] {
         assert!(!emulates(format));
     }
 }
@@ -154,8 +160,8 @@ fn each_stage_keeps_its_own_varyings_and_depth() {
     screen(&mut second).positions =
         [[-2.0, 2.0], [2.0, 2.0], [-2.0, -2.0], [2.0, -2.0]].map(|[x, y]| [x, y, 0.0, 2.0]).into();
 
-    let fused = fuse(&chain(&[&first, &second], F::Rgba8Unorm)).unwrap();
-    assert_eq!((fused.draw, fused.varyings), (quad, 2));
+    let fused = fuse_drawn(&chain(&[&first, &second], F::Rgba8Unorm)).unwrap();
+    assert_eq!((fused.draw, fused.varyings), (Some(quad), 2));
     assert_has(&fused, "(vec4<f32>(2.0, 2.0, 0.0, 2.0), vec2<f32>(1.0, 1.0), vec2<f32>(1.0, 0.0))");
     assert_has(&fused, "First(vec4<f32>(varyings.position.xy, 0.25, 1.0), ");
 }
@@ -176,11 +182,11 @@ fn the_last_stage_may_discard_and_write_depth() {
     );
     let mut stages = chain(&[&first, &last], F::Rgba8Unorm);
     stages[1].outputs.clear();
-    let fused = fuse(&stages).unwrap();
+    let fused = fuse_drawn(&stages).unwrap();
     assert_has(&fused, "cut(color.w);");
     assert_has(&fused, "@builtin(frag_depth)");
 
     stages[0].outputs[0].attachment = Some(0);
-    let error = fuse(&stages).unwrap_err().to_string();
+    let error = fuse_drawn(&stages).unwrap_err().to_string();
     assert_eq!(error, "`Second` may drop fragments that an earlier pass writes");
 }

@@ -17,7 +17,7 @@ fn a_helper_is_specialised_for_a_removed_texture() {
     );
     let producer = program(GRADIENT);
     let stages = chain(&[&producer, &consumer], F::Rgba8Unorm);
-    let fused = fuse(&stages).unwrap();
+    let fused = fuse_drawn(&stages).unwrap();
     assert_eq!(bound(&fused, &stages), ["1.noise", "1.tiled"]);
     assert_eq!(fused.shader.source.text.matches("fn fetch").count(), 2);
     assert_has(&fused, "fn fetch() -> vec4<f32>");
@@ -40,7 +40,7 @@ fn the_target_size_is_bound_only_where_it_shows() {
     for (factor, wanted) in cases {
         let consumer = consumer(factor);
         let stages = chain(&[&producer, &consumer], F::Rgba8Unorm);
-        assert_eq!(bound(&fuse(&stages).unwrap(), &stages), wanted);
+        assert_eq!(bound(&fuse_drawn(&stages).unwrap(), &stages), wanted);
     }
 }
 
@@ -72,7 +72,7 @@ fn outputs_are_read_attached_or_dropped() {
         stages[0].outputs.push(Output { format: F::R16Float, attachment: Some(1) });
         stages[1].inputs.extend(input(&consumer, "again", 0, 0));
         stages[1].inputs.extend(input(&consumer, "mask", 0, 1));
-        let fused = fuse(&stages).unwrap();
+        let fused = fuse_drawn(&stages).unwrap();
         assert_eq!(fused.bindings, []);
         assert_has(&fused, "First_mask = as_16_bit_float(vec4<f32>(First_out.mask, 0, 0, 1));");
         assert_has(&fused, "return Attachments(First_out.mask, Second_out);");
@@ -82,7 +82,7 @@ fn outputs_are_read_attached_or_dropped() {
 #[test]
 fn a_stage_that_nothing_reads_is_left_out() {
     let (first, second) = (program(COPY), program(GRADIENT));
-    let fused = fuse(&chain(&[&first, &second], F::Rgba8Unorm)).unwrap();
+    let fused = fuse_drawn(&chain(&[&first, &second], F::Rgba8Unorm)).unwrap();
     assert_eq!(fused.bindings, []);
     assert!(!fused.shader.source.text.contains("First"));
 }
@@ -102,7 +102,7 @@ fn writes_through_pointers_and_to_storage_are_kept() {
         }",
     );
     let stages = chain(&[&last], F::Rgba8Unorm);
-    let fused = fuse(&stages).unwrap();
+    let fused = fuse_drawn(&stages).unwrap();
     assert_eq!(bound(&fused, &stages), ["0.count"]);
     assert_has(&fused, "add((&sum");
 }

@@ -56,7 +56,7 @@ fn bad_wiring_is_an_error() {
     let error = |change: fn(&mut Vec<Stage<'_>>)| {
         let mut stages = chain(&[&first, &second], F::Rgba8Unorm);
         change(&mut stages);
-        fuse(&stages).unwrap_err().to_string()
+        fuse_drawn(&stages).unwrap_err().to_string()
     };
     assert_eq!(error(|stages| stages.clear()), "there are no passes to fuse");
     assert_eq!(
@@ -64,7 +64,7 @@ fn bad_wiring_is_an_error() {
         "`Second` reads what no earlier pass writes"
     );
     assert_eq!(
-        error(|stages| stages[0].outputs[0].format = F::Depth32Float),
+        error(|stages| stages[0].outputs[0].format = F::Rgb9e5Ufloat),
         "`Second` reads a format that fusion cannot emulate"
     );
     assert_eq!(

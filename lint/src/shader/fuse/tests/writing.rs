@@ -17,7 +17,7 @@ fn instances_of_one_program_share_nothing() {
         }",
     );
     let stages = chain(&[&twice, &twice], F::Rgba8Unorm);
-    let fused = fuse(&stages).unwrap();
+    let fused = fuse_drawn(&stages).unwrap();
     assert_eq!(bound(&fused, &stages), ["0.src", "0.tint", "1.tint"]);
     let overrides = fused.overrides.iter().map(|(stage, handle, key)| {
         let name = twice.shader.module.overrides[*handle].name.as_ref().unwrap();
@@ -49,7 +49,7 @@ fn buffer_layouts_survive_the_writer() {
         });
         structs.take(2).collect::<Vec<_>>()
     };
-    let fused = fuse(&chain(&[&producer, &program(COPY)], F::Rgba8Unorm)).unwrap();
+    let fused = fuse_drawn(&chain(&[&producer, &program(COPY)], F::Rgba8Unorm)).unwrap();
     assert_eq!(layouts(&fused.shader), layouts(&producer.shader));
 }
 
