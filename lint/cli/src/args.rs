@@ -54,6 +54,9 @@ pub struct Plan {
     /// Show only the graph function of this name
     #[arg(long, value_name = "NAME")]
     pub graph: Option<String>,
+    /// Also write the plans and findings as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     /// Also print the WGSL of the fused shaders
     #[arg(long)]
     pub print_wgsl: bool,

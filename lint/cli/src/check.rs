@@ -17,7 +17,7 @@ use crate::{Failure, Status};
 pub struct Results {
     crates: Vec<Crate>,
     /// Each with the index of its crate.
-    findings: Vec<(Finding, usize)>,
+    pub findings: Vec<(Finding, usize)>,
     /// Whether each pass could be checked.
     passes: BTreeMap<Site, bool>,
     pub graphs: BTreeMap<Site, GraphReport>,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 use tilewise_lint::report::json;
-use tilewise_lint::syntax::GraphReport;
+use tilewise_lint::syntax::{GraphReport, Planned};
 use tilewise_lint::words;
 
 use crate::args::{MessageFormat, Plan};
@@ -34,9 +34,9 @@ pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
                 "graph": graph.name,
                 "file": graph.site.file,
                 "line": graph.site.start.line,
-                "conditions": graph.plan.as_ref().map(|(_, conditions)| conditions),
+                "conditions": graph.plan.as_ref().map(conditions),
                 "complete": graph.unfollowed.is_empty(),
-                "plan": graph.plan.as_ref().map(|(plan, _)| json::plan(plan)),
+                "plan": graph.plan.as_ref().map(|planned| json::plan(&planned.summary)),
             })),
         }
     }
@@ -49,9 +49,10 @@ pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
 fn print(graph: &GraphReport, with_wgsl: bool, output: &mut Output) {
     let bold = clap::builder::styling::Style::new().bold();
     output.result(format_args!("{bold}{}{bold:#} at {}", graph.name, graph.site));
-    let Some((plan, conditions)) = &graph.plan else {
+    let Some(planned) = &graph.plan else {
         return output.result("no plan: the graph adds no pass that could be followed, or its passes do not fit together\n");
     };
+    let (plan, conditions) = (&planned.summary, conditions(planned));
     if !conditions.is_empty() {
         output.result(format_args!("when {}", conditions.join(", and ")));
     }
@@ -69,4 +70,8 @@ fn print(graph: &GraphReport, with_wgsl: bool, output: &mut Output) {
         }
     }
     output.result("");
+}
+
+fn conditions(planned: &Planned) -> Vec<&str> {
+    planned.switches.iter().map(|switch| switch.condition.as_str()).collect()
 }

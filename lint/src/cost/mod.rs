@@ -13,9 +13,6 @@ use wgpu_types::TextureFormat;
 pub use self::profile::Profile;
 use crate::plan::Plane;
 
-/// The frame rate that bandwidth figures assume.
-pub const FPS: u32 = 60;
-
 /// The frame size that is assumed where only the source is known.
 pub const ASSUMED_SIZE: [u32; 2] = [1920, 1080];
 
@@ -57,6 +54,8 @@ pub struct Cost {
     pub bytes: u64,
     /// The frame's size.
     pub size: [u32; 2],
+    /// Frames a second.
+    pub fps: u32,
 }
 
 impl Cost {
@@ -66,9 +65,9 @@ impl Cost {
         if trip > 0.0 { self.bytes as f64 / trip } else { 0.0 }
     }
 
-    /// Gigabytes a second at [`FPS`].
+    /// Gigabytes a second.
     pub fn gigabytes_per_second(&self) -> f64 {
-        self.bytes as f64 * f64::from(FPS) / 1e9
+        self.bytes as f64 * f64::from(self.fps) / 1e9
     }
 }
 
@@ -76,7 +75,7 @@ impl fmt::Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ([width, height], rate) = (self.size, self.gigabytes_per_second());
         let bytes = Bytes(self.bytes);
-        write!(f, "{bytes} a frame, {rate:.2} GB/s at {width}x{height} and {FPS} fps")
+        write!(f, "{bytes} a frame, {rate:.2} GB/s at {width}x{height} and {} fps", self.fps)
     }
 }
 

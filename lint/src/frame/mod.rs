@@ -24,7 +24,7 @@ pub use resource::{
 };
 pub use uniform::{Scalar, UniformType};
 
-use crate::rules::Levels;
+use crate::rules::{Levels, Settings};
 use crate::{Id, Site, Table};
 
 /// One frame, in the order that it was written.
@@ -36,6 +36,8 @@ pub struct Frame {
     pub size_is_assumed: bool,
     /// `g.optimize()` was called.
     pub is_optimized: bool,
+    /// How it is linted.
+    pub settings: Settings,
     /// Targets and buffers.
     pub resources: Table<Resource>,
     /// The passes.
@@ -111,6 +113,7 @@ impl Frame {
     /// Empties the frame and keeps its memory.
     pub fn clear(&mut self) {
         (self.size, self.is_optimized) = ([0, 0], false);
+        self.settings = Settings::default();
         self.resources.clear();
         self.passes.clear();
         self.args.clear();

@@ -14,6 +14,8 @@ use crate::{Id, Table, words};
 pub struct Summary {
     /// The frame's size.
     pub size: [u32; 2],
+    /// The frame rate that bandwidth figures assume.
+    pub fps: u32,
     /// The render passes, dispatches and copies, in order.
     pub steps: Vec<StepSummary>,
     /// The passes that do not run, because nothing uses their results.
@@ -75,7 +77,7 @@ pub struct AttachmentSummary {
 impl Summary {
     /// The bytes that the frame moves, at its size.
     pub fn cost(&self) -> Cost {
-        Cost { bytes: self.traffic.bytes(), size: self.size }
+        Cost { bytes: self.traffic.bytes(), size: self.size, fps: self.fps }
     }
 
     /// How many render passes the graph begins.
@@ -106,6 +108,7 @@ impl Plan {
             .filter(|&(id, node)| !self.flow.is_live[id] && !node.is_added);
         Summary {
             size: frame.size,
+            fps: frame.settings.fps,
             steps: self.steps.iter().map(|step| describer.step(step)).collect(),
             culled: culled.map(|(_, node)| node.name().to_owned()).collect(),
             traffic: self.traffic(),
@@ -274,7 +277,7 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let heading =
             |f: &mut fmt::Formatter<'_>, number: usize, label: String, traffic: Traffic| {
-                let cost = Cost { bytes: traffic.bytes(), size: self.size };
+                let cost = Cost { bytes: traffic.bytes(), size: self.size, fps: self.fps };
                 writeln!(
                     f,
                     "{number:>3}  {label:<56} {:>9} {:>5.1} trips",

@@ -11,6 +11,7 @@ mod needless_load;
 mod not_per_pixel;
 mod read_after_discard;
 mod read_before_write;
+mod settings;
 mod split_pass;
 mod uncovered_dont_care;
 mod unfusable_block;
@@ -22,6 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use finding::Finding;
 pub use lint::{Group, Level, Levels, Lint, Selector};
+pub use settings::Settings;
 
 use crate::cost::Cost;
 use crate::frame::{BlockKind, Frame, Lifetime, PassKind, PassType};
@@ -166,7 +168,7 @@ impl Subject<'_> {
     }
 
     fn cost(&self, bytes: u64) -> Cost {
-        Cost { bytes, size: self.frame.size }
+        Cost { bytes, size: self.frame.size, fps: self.frame.settings.fps }
     }
 
     /// A finding at the place where `node` is added.

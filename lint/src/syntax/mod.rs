@@ -13,6 +13,7 @@ mod modules;
 mod names;
 mod pass;
 mod paths;
+mod planned;
 mod settings;
 
 use std::path::Path;
@@ -23,13 +24,13 @@ pub use field::{FIELD_ATTRIBUTES, FieldSyntax};
 pub use files::{file_name, position};
 pub use modules::Unreadable;
 pub use pass::{PassSyntax, ShaderSyntax, correct_spelling, graph_parameter, read_graph_attribute};
+pub use planned::{Planned, Switch};
 pub use settings::Setting;
 
 use self::interpret::Route;
 use self::items::{Crate, Found, Function};
 use self::modules::{Modules, Storage, address};
 use self::paths::{GraphFinding, Verdict};
-use crate::plan::Summary;
 use crate::rules::{Finding, INFER_THE_OP, Level};
 use crate::{Site, cost};
 
@@ -75,8 +76,8 @@ pub struct GraphReport {
     pub name: String,
     /// Where that stands.
     pub site: Site,
-    /// Its plan with every switch on, and those conditions. Only with [`Request::plans`].
-    pub plan: Option<(Summary, Vec<String>)>,
+    /// Its plan. Only with [`Request::plans`].
+    pub plan: Option<Planned>,
     /// Where the graph goes to code that could not be followed.
     pub unfollowed: Vec<Site>,
 }

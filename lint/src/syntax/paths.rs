@@ -10,8 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interpret::{self, Ending, Path, Question, Route};
 use super::items::{Crate, Function};
+use super::planned::Planned;
 use crate::Site;
-use crate::plan::{Options, Summary};
+use crate::plan::Options;
 use crate::rules::{self, Finding, Level, Lint};
 
 /// How many paths are followed, beyond one for each switch.
@@ -32,8 +33,8 @@ pub(super) struct GraphFinding {
 #[derive(Default)]
 pub(super) struct Verdict {
     pub findings: Vec<GraphFinding>,
-    /// The plan of the first path, and the conditions that lead along it.
-    pub plan: Option<(Summary, Vec<String>)>,
+    /// The plan of the first path.
+    pub plan: Option<Planned>,
     /// The name of each pass type that is used, with each place that adds it.
     pub uses: FxHashSet<(Site, Site)>,
     pub unfollowed: Vec<Site>,
@@ -80,7 +81,6 @@ impl Checked<'_> {
 struct Exploration<'a> {
     paths: Vec<Checked<'a>>,
     is_complete: bool,
-    plan: Option<Summary>,
 }
 
 impl Exploration<'_> {
@@ -89,13 +89,8 @@ impl Exploration<'_> {
     }
 }
 
-fn explore<'a>(
-    krate: &Crate<'a>,
-    graph: Function<'a>,
-    route: Route<'_>,
-    wants_plan: bool,
-) -> Exploration<'a> {
-    let mut exploration = Exploration { paths: Vec::new(), is_complete: true, plan: None };
+fn explore<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_>) -> Exploration<'a> {
+    let mut exploration = Exploration { paths: Vec::new(), is_complete: true };
     let mut queue = VecDeque::from([Vec::new()]);
     let (mut followed, mut budget, mut passes) = (0, SPARE_PATHS, 0);
     while let Some(flipped) = queue.pop_front() {
@@ -125,9 +120,6 @@ fn explore<'a>(
             continue;
         }
         let mut checked = rules::check(&path.frame, &Options::default());
-        if wants_plan && exploration.paths.is_empty() {
-            exploration.plan = checked.plan.map(|plan| plan.summary_with_shaders(&path.frame));
-        }
         // What holds for every use of a pass is reported with the pass.
         checked.findings.retain(|finding| finding.use_site.is_some());
         exploration.paths.push(Checked {
@@ -150,16 +142,15 @@ pub(super) fn check<'a>(
     route: Route<'_>,
     wants_plan: bool,
 ) -> Verdict {
-    let mut explored = explore(krate, graph, route, wants_plan);
-    let joined = std::cell::LazyCell::new(|| {
-        explore(krate, graph, Route { joins_branches: true, ..route }, false)
-    });
+    let explored = explore(krate, graph, route);
+    let joined =
+        std::cell::LazyCell::new(|| explore(krate, graph, Route { joins_branches: true, ..route }));
     let mut verdict = Verdict::default();
-    let conditions = explored
-        .paths
-        .first()
-        .map(|first| first.path.switches.iter().filter_map(|s| s.describe()).collect());
-    verdict.plan = explored.plan.take().zip(conditions);
+    if wants_plan {
+        let paths = explored.paths.iter().filter(|checked| !checked.is_speculative());
+        verdict.plan =
+            Planned::of(&Vec::from_iter(paths.map(|checked| &checked.path)), &Options::default());
+    }
     let mut seen = FxHashSet::default();
     let mut advised = FxHashSet::default();
     for checked in explored.paths.iter().filter(|checked| !checked.is_speculative()) {
