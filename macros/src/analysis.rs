@@ -1,12 +1,13 @@
 //! The analysis of the whole crate, which every macro in one compilation shares.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use proc_macro2::{Span, TokenStream};
 use tilewise_lint::Site;
 use tilewise_lint::rules::Finding;
-use tilewise_lint::syntax::{self, Request};
+use tilewise_lint::syntax::{self, Config, Request};
 
 /// Runs one macro at a time. The analysis switches proc-macro2 to its own lexer, which gives
 /// tokens from disk their real lines, and that switch is shared by every thread.
@@ -31,6 +32,22 @@ impl File {
     }
 }
 
+/// The configuration of the package that is being compiled.
+pub fn config() -> Arc<Config> {
+    static CONFIG: OnceLock<Arc<Config>> = OnceLock::new();
+    let read = || {
+        let folder = std::env::var_os("CARGO_MANIFEST_DIR");
+        Arc::new(folder.map(|folder| Config::of_package(Path::new(&folder))).unwrap_or_default())
+    };
+    if crate_root().is_some() { CONFIG.get_or_init(read).clone() } else { read() }
+}
+
+/// Whether this is the first time that a macro asks in this compilation.
+pub fn is_first_item() -> bool {
+    static IS_FIRST: AtomicBool = AtomicBool::new(true);
+    crate_root().is_some() && IS_FIRST.swap(false, Ordering::Relaxed)
+}
+
 /// The findings on the crate's graphs, each with the place to show it.
 pub fn graph_findings() -> &'static [(Finding, Site)] {
     static FINDINGS: OnceLock<Vec<(Finding, Site)>> = OnceLock::new();
@@ -38,8 +55,13 @@ pub fn graph_findings() -> &'static [(Finding, Site)] {
         let Some(root) = crate_root() else {
             return Vec::new();
         };
+        let request = Request {
+            config: Config::clone(&config()),
+            dependencies: dependencies().collect(),
+            ..Request::default()
+        };
         proc_macro2::fallback::force();
-        let report = syntax::check_crate(&root, Request::default());
+        let report = syntax::check_crate(root, &request);
         proc_macro2::fallback::unforce();
         report.graph_findings
     })
@@ -47,8 +69,26 @@ pub fn graph_findings() -> &'static [(Finding, Site)] {
 
 /// The file that rustc was asked to compile. An editor's macro server has none. It outlives edits,
 /// so it must not cache findings, and gets them from `cargo check` instead.
-fn crate_root() -> Option<PathBuf> {
+fn crate_root() -> Option<&'static Path> {
+    static ROOT: OnceLock<Option<PathBuf>> = OnceLock::new();
     let is_source =
         |path: &Path| path.extension().is_some_and(|extension| extension == "rs") && path.is_file();
-    std::env::args_os().skip(1).map(PathBuf::from).find(|path| is_source(path))
+    ROOT.get_or_init(|| std::env::args_os().skip(1).map(PathBuf::from).find(|path| is_source(path)))
+        .as_deref()
+}
+
+/// The libraries on rustc's command line, with their root files. Beside each lies the list of its
+/// sources that rustc wrote for cargo, and the root comes first there.
+fn dependencies() -> impl Iterator<Item = (String, PathBuf)> {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let libraries = arguments.windows(2).filter(|pair| pair[0] == "--extern").filter_map(|pair| {
+        let (name, library) = pair[1].to_str()?.split_once('=')?;
+        let stem = Path::new(library).file_stem()?.to_str()?.strip_prefix("lib")?;
+        let list =
+            std::fs::read_to_string(Path::new(library).with_file_name(format!("{stem}.d"))).ok()?;
+        let (_, sources) = list.lines().next()?.split_once(".d: ")?;
+        let root = sources.replace("\\ ", "\0").split(' ').next()?.replace('\0', " ");
+        Some((name.to_owned(), PathBuf::from(root)))
+    });
+    Vec::from_iter(libraries).into_iter()
 }

@@ -38,14 +38,29 @@ impl Item {
     /// The first and the last token of `site`, if it starts at one of these.
     fn spans(&self, site: Site) -> Option<(Span, Span)> {
         let inside = || self.tokens.iter().filter(|(at, _)| (site.start..site.end).contains(at));
-        let (_, first) = inside().find(|(at, _)| site.file == self.file && *at == site.start)?;
+        let attribute = Span::call_site();
+        let [start, end] = [attribute.start(), attribute.end()].map(syntax::position);
+        let Some((_, first)) = inside().find(|(at, _)| site.file == self.file && *at == site.start)
+        else {
+            // The attribute's own name is not among the tokens that its macro is given.
+            let is_attribute = site.file == self.file && (start..end).contains(&site.start);
+            return is_attribute.then_some((attribute, attribute));
+        };
         Some((*first, inside().max_by_key(|(at, _)| *at)?.1))
     }
 
     /// Statements that make rustc report `findings`.
     pub fn report_own(&self, findings: &[Finding]) -> TokenStream {
         let spans = |site| self.spans(site).unwrap_or((self.fallback, self.fallback));
-        findings.iter().map(|finding| emit(finding, finding.site, spans(finding.site))).collect()
+        let settings = analysis::config().settings();
+        let configured = findings.iter().cloned().map(|mut finding| {
+            finding.configure(&settings);
+            // What is wrong in a manifest is shown at some item, and has to name its own place.
+            let shown_at =
+                if finding.site.file == self.file { finding.site } else { Site::default() };
+            emit(&finding, shown_at, spans(finding.site))
+        });
+        configured.collect()
     }
 
     /// The same, with those findings on the crate's graphs that are to be shown in this item.
@@ -54,7 +69,15 @@ impl Item {
         let shared = shared.filter_map(|(finding, shown_at)| {
             Some(emit(finding, *shown_at, self.spans(*shown_at)?))
         });
-        std::iter::once(self.report_own(own)).chain(shared).collect()
+        let mut all: TokenStream = std::iter::once(self.report_own(own)).chain(shared).collect();
+        if analysis::is_first_item() {
+            let config = analysis::config();
+            all.extend(self.report_own(&config.findings));
+            // Cargo does not rebuild for a change of metadata, unless the crate includes the file.
+            let manifests = config.manifests.iter().filter_map(|path| path.to_str());
+            all.extend(quote!(#(const _: &[u8] = ::core::include_bytes!(#manifests);)*));
+        }
+        all
     }
 }
 

@@ -3,11 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse_quote;
-use tilewise_lint::syntax;
+use tilewise_lint::rules::Settings;
+use tilewise_lint::syntax::{self, GraphAttribute};
 
-use crate::analysis::File;
+use crate::analysis::{self, File};
 use crate::diagnostics::Item;
-use crate::pass::levels;
+use crate::pass::{levels, option, variant};
 
 pub fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     // Half-typed code is rustc's to report, and an editor still needs the tokens.
@@ -25,18 +26,20 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStr
     };
     let name = function.sig.ident.span();
     let file = File::of(name);
-    let (set_levels, findings) =
+    let GraphAttribute { levels: own, budget, findings } =
         syntax::read_graph_attribute(file.name, &parse_quote!(render_graph(#arguments)));
     let mut prologue = Item::new(&file, quote!(#arguments #item), name).report(&findings);
-    // The renderer runs the same rules, so it needs the same levels.
-    if let Some(graph) = syntax::graph_parameter(&function.sig).filter(|_| !set_levels.0.is_empty())
-    {
-        let set_levels = levels(&set_levels);
+    // The renderer runs the same rules, so it needs the same settings.
+    let settings = analysis::config().settings();
+    let has_settings = !own.0.is_empty() || budget.is_some() || settings != Settings::default();
+    if let Some(graph) = syntax::graph_parameter(&function.sig).filter(|_| has_settings) {
+        let (own, budget, settings) = (levels(&own), option(budget), quote_settings(&settings));
         prologue.extend(quote! {
-            let __tilewise_levels = {
+            let __tilewise_graph = {
                 use ::tilewise::__private as __tilewise;
-                static LEVELS: ::std::sync::LazyLock<__tilewise::Levels> = ::std::sync::LazyLock::new(|| #set_levels);
-                __tilewise::set_levels(#graph, &LEVELS)
+                static ATTRIBUTE: ::std::sync::LazyLock<(__tilewise::Levels, __tilewise::Settings)> =
+                    ::std::sync::LazyLock::new(|| (#own, #settings));
+                __tilewise::enter_graph(#graph, &ATTRIBUTE, #budget)
             };
         });
     }
@@ -46,4 +49,10 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStr
     let prologue: syn::Block = parse_quote!({ #prologue });
     function.block.stmts.splice(..0, prologue.stmts);
     Ok(function.into_token_stream())
+}
+
+fn quote_settings(Settings { levels: configured, fps, gpu, budget }: &Settings) -> TokenStream {
+    let gpu = option(gpu.map(variant).map(|name| quote!(::tilewise::Profile::#name)));
+    let (levels, budget) = (levels(configured), option(*budget));
+    quote!(__tilewise::Settings { levels: #levels, fps: #fps, gpu: #gpu, budget: #budget })
 }

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Ident, ItemStruct, parse_quote};
 use tilewise_lint::Site;
 use tilewise_lint::frame::{Field, PassKind, Role};
-use tilewise_lint::rules::{Levels, Lint, Selector};
+use tilewise_lint::rules::{Level, Levels, Lint, Selector};
 use tilewise_lint::syntax::{self, FieldSyntax, PassSyntax, Setting, ShaderSyntax};
 
 use crate::analysis::File;
@@ -292,7 +292,7 @@ pub fn levels(levels: &Levels) -> TokenStream {
             Selector::Lint(lint) => (quote!(Lint), variant(lint)),
             Selector::Group(group) => (quote!(Group), variant(group)),
         };
-        let level = variant(level);
+        let level = variant(if let Level::Expect(_) = level { Level::Allow } else { level });
         quote!((__tilewise::Selector::#kind(__tilewise::#kind::#name), __tilewise::Level::#level))
     });
     quote!(__tilewise::Levels([#(#entries),*].into()))
@@ -304,7 +304,7 @@ fn site(site: Site) -> TokenStream {
 }
 
 /// The name of a variant without fields.
-fn variant(value: impl std::fmt::Debug) -> Ident {
+pub fn variant(value: impl std::fmt::Debug) -> Ident {
     format_ident!("{}", format!("{value:?}"))
 }
 

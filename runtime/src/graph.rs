@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use tilewise_lint::frame::{
     self, Base, Block, BlockKind, Lifetime, Resource, ResourceKind, Size, Usage, builtin,
 };
-use tilewise_lint::rules::Levels;
+use tilewise_lint::rules::{Levels, Settings};
 use tilewise_lint::{Id, Site, Table};
 
 use crate::fields::Fields;
@@ -312,10 +312,18 @@ impl Drop for OpenBlock<'_, '_> {
     }
 }
 
-/// Gives the passes that follow the lint levels of a `#[render_graph]` attribute.
+/// Gives the passes that follow what a `#[render_graph]` attribute and its package's configuration say.
 #[track_caller]
-pub fn set_levels<'g, 'a>(graph: &'g Graph<'a>, levels: &Levels) -> OpenBlock<'g, 'a> {
-    graph.open(BlockKind::Levels(levels.clone()), Site::caller())
+pub fn enter_graph<'g, 'a>(
+    graph: &'g Graph<'a>,
+    (levels, settings): &(Levels, Settings),
+    budget: Option<f64>,
+) -> OpenBlock<'g, 'a> {
+    let block = graph.open(BlockKind::Graph { levels: levels.clone(), budget }, Site::caller());
+    if block.parent.is_none() {
+        graph.recording.borrow_mut().key.frame.settings = settings.clone();
+    }
+    block
 }
 
 pub(crate) fn scope_key(key: impl Hash) -> u64 {

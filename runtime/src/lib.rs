@@ -94,13 +94,13 @@ pub mod __private {
     pub use tilewise_lint::frame::{
         Field, Load, PassDecl, PassKind, PassType, Role, ShaderDecl, ShaderFile, Store,
     };
-    pub use tilewise_lint::rules::{Group, Level, Levels, Lint, Selector};
+    pub use tilewise_lint::rules::{Group, Level, Levels, Lint, Selector, Settings};
     pub use tilewise_lint::shader::{Origins, Renamed, Source};
     pub use tilewise_macros::Pass;
 
     pub use crate::ClearValue;
     pub use crate::fields::{ConstantField, DrawProbe, Fields, NotDrawn, ResourceField, names};
-    pub use crate::graph::set_levels;
+    pub use crate::graph::enter_graph;
 
     /// A pass type, which is analysed when it is first used.
     pub type Declared = LazyLock<Arc<PassType>>;

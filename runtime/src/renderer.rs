@@ -160,7 +160,7 @@ impl Renderer {
             callbacks,
             inspect,
         );
-        self.plans.end_frame(&mut self.gpu);
+        self.plans.end_frame(&mut self.gpu, &self.options);
         result
     }
 

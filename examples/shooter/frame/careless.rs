@@ -1,6 +1,10 @@
 //! The frame as it might grow, one feature at a time. Each fault is marked with its lint.
 //!
-//! Remove the `allow` to see what the compiler says.
+//! `cargo tilewise examples/shooter` lists them, and `--diff` shows those that it can mend. Without the
+//! `warn`, the waste would not compile.
+
+// This hides the same warnings from rustc.
+#![allow(deprecated)]
 
 use tilewise::prelude::*;
 use tilewise_examples::{Camera, Layer, SKY, Scene};
@@ -12,7 +16,7 @@ use super::{Look, OUTLINE, World, map_camera, taa_weight};
 
 /// Frame number `index`.
 // traffic_budget: it all adds up to many times 8 trips.
-#[render_graph(allow(waste, structure))]
+#[render_graph(warn(waste))]
 pub fn careless<'a>(
     g: &Graph<'a>,
     surface: &wgpu::Texture,

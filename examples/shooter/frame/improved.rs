@@ -12,7 +12,7 @@ use super::sparks::{Sparks, simulate};
 use super::{Look, OUTLINE, World, map_camera, taa_weight};
 
 /// Frame number `index`.
-#[render_graph]
+#[render_graph(budget = 8.0)]
 pub fn improved<'a>(
     g: &Graph<'a>,
     surface: &wgpu::Texture,

@@ -12,7 +12,7 @@ use crate::output::Output;
 use crate::{Failure, Status, check};
 
 pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
-    let results = check::gather(&args.sources, true)?;
+    let results = check::gather(&args.sources, true, output)?;
     let graphs = || results.graphs.values();
     let chosen: Vec<_> = graphs()
         .filter(|graph| args.graph.as_ref().is_none_or(|name| *name == graph.name))
@@ -28,7 +28,10 @@ pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
     }
     for graph in &chosen {
         match output.format {
-            MessageFormat::Human => print(graph, args.print_wgsl, output),
+            MessageFormat::Sarif => {}
+            MessageFormat::Human | MessageFormat::Short | MessageFormat::Github => {
+                print(graph, args.print_wgsl, output)
+            }
             MessageFormat::Json => output.result(json!({
                 "reason": "plan",
                 "graph": graph.name,

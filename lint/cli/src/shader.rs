@@ -71,10 +71,10 @@ pub fn run(args: &args::Shader, output: &mut Output) -> Result<Status, Failure> 
     for entry in chosen {
         let analysis = analysis::analyze(&shader, Some(entry), vertex);
         match output.format {
-            MessageFormat::Human => print(&shader, entry, &analysis, output),
             MessageFormat::Json => analysis.textures.iter().for_each(|reads| {
                 output.result(json::texture_reads(&shader, entry, &analysis, reads))
             }),
+            _ => print(&shader, entry, &analysis, output),
         }
     }
     Ok(Status::Clean)

@@ -105,8 +105,13 @@ pub enum BlockKind {
     Uber,
     /// `g.chain`: show, label and time these passes as one.
     Chain(&'static str),
-    /// A graph function that sets lint levels.
-    Levels(Levels),
+    /// A `#[render_graph]` function.
+    Graph {
+        /// The lint levels that it sets.
+        levels: Levels,
+        /// The most trips that its passes may take.
+        budget: Option<f64>,
+    },
 }
 
 impl Frame {

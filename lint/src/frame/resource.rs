@@ -19,12 +19,14 @@ pub struct Resource {
     pub kind: ResourceKind,
     /// What it may be used for, if the application made it and that is known.
     pub usage: Option<Usage>,
+    /// Where the application makes it, if it is known to do that anew each frame.
+    pub created: Option<Site>,
 }
 
 impl Resource {
     /// A resource that tilewise makes, or whose usage is unknown.
     pub fn new(kind: ResourceKind, lifetime: Lifetime, site: Site) -> Self {
-        Self { name: None, site, lifetime, kind, usage: None }
+        Self { name: None, site, lifetime, kind, usage: None, created: None }
     }
 
     /// Its shape, unless it is a buffer.

@@ -82,8 +82,12 @@ impl Work {
     /// Adds a resource that lives within the frame, shaped as `like` is.
     pub(super) fn add_twin(&mut self, like: Id<Resource>) -> Id<Resource> {
         self.extents.add(self.extents[like]);
-        let twin =
-            Resource { lifetime: Lifetime::Frame, usage: None, ..self.resources[like].clone() };
+        let twin = Resource {
+            lifetime: Lifetime::Frame,
+            usage: None,
+            created: None,
+            ..self.resources[like].clone()
+        };
         self.resources.add(twin)
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Style, Texts};
 use crate::cost::Traffic;
 use crate::plan::{AttachmentSummary, StepSummary, Summary};
-use crate::rules::{Finding, Level};
+use crate::rules::Finding;
 use crate::shader::Shader;
 use crate::shader::analysis::{Analysis, Coverage, Footprint, TextureReads};
 
@@ -50,7 +50,13 @@ fn span(
 }
 
 /// `finding` as the `message` of one of cargo's `compiler-message` lines.
-pub fn diagnostic(finding: &Finding, texts: &mut Texts) -> Value {
+///
+/// `fix` is a file, some of its bytes as they are saved, and their replacement.
+pub fn diagnostic(
+    finding: &Finding,
+    fix: Option<(&'static str, Range<usize>, &str)>,
+    texts: &mut Texts,
+) -> Value {
     let mut spans = Vec::new();
     let labels = finding.labels.iter().map(|(site, label)| (*site, Some(label.as_str())));
     for (site, label) in std::iter::once((finding.site, None)).chain(labels) {
@@ -62,13 +68,24 @@ pub fn diagnostic(finding: &Finding, texts: &mut Texts) -> Value {
         spans.extend(span(texts, place, 0, Some(&excerpt.label)));
     }
     let child = |(level, message)| json!({ "message": message, "code": null, "level": level, "spans": [], "children": [], "rendered": null });
+    let mut children: Vec<_> = finding.footers().map(child).collect();
+    let suggestion = fix.and_then(|(file, range, text)| {
+        let (place, skipped) = texts.locate_saved(file, range)?;
+        let mut span = span(texts, place, skipped, None)?;
+        span["suggested_replacement"] = text.into();
+        span["suggestion_applicability"] = "MachineApplicable".into();
+        Some(span)
+    });
+    if let (Some(span), Some(help)) = (suggestion, children.last_mut()) {
+        help["spans"] = json!([span]);
+    }
     json!({
         "$message_type": "diagnostic",
         "message": finding.message,
         "code": { "code": format!("tilewise::{}", finding.lint.name()), "explanation": null },
-        "level": if finding.level() == Level::Deny { "error" } else { "warning" },
+        "level": finding.severity(),
         "spans": spans,
-        "children": Vec::from_iter(finding.footers().map(child)),
+        "children": children,
         "rendered": super::render(finding, texts, Style::Plain),
     })
 }

@@ -31,7 +31,19 @@ impl Texts {
         Some((id, offset(site.start)?..offset(site.end)?))
     }
 
+    /// The same for bytes of `file` as it is saved, and how many of those come before its text.
+    #[cfg(feature = "formats")]
+    pub(super) fn locate_saved(
+        &mut self,
+        file: &'static str,
+        range: Range<usize>,
+    ) -> Option<((usize, Range<usize>), usize)> {
+        let (id, skipped) = self.load(file)?;
+        Some(((id, range.start.checked_sub(skipped)?..range.end.checked_sub(skipped)?), skipped))
+    }
+
     /// How many bytes of `file` on disk come before its text.
+    #[cfg(feature = "formats")]
     pub(super) fn skipped_bytes(&mut self, file: &'static str) -> usize {
         self.load(file).map_or(0, |(_, skipped)| skipped)
     }

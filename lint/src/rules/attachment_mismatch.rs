@@ -1,16 +1,25 @@
-//! `attachment_mismatch`: sizes, sample counts, formats or shader outputs disagree.
-//!
-//! wgpu would panic when the frame is recorded. Whatever the source leaves unknown passes here,
-//! and the renderer checks it.
+//! `attachment_mismatch`.
 
 use naga::ScalarKind;
 use wgpu_types::{ColorWrites, TextureDimension, TextureFormat};
 
-use super::{Finding, Lint, Subject};
+use super::{About, Finding, Lint, Subject};
 use crate::frame::builtin::Texel;
 use crate::frame::{Extent, Holds, Load, PassKind, PassType, ResourceKind, Role, Slot, View};
 use crate::plan::{Access, Node, Plan, Use, UseId, Work};
 use crate::shader::Program;
+
+pub(super) const ABOUT: About = About {
+    summary: "Sizes, sample counts, formats or shader outputs disagree.",
+    why: "wgpu would panic when the frame is recorded. Whatever the source leaves unknown, the \
+        renderer checks.",
+    example: r"
+  let small = g.target(COLOR.div(2));
+- let depth = g.target(DEPTH);
++ let depth = g.target(DEPTH.like(small));
+  g.add(Scene { color: small, depth });
+  g.blit(small, screen);",
+};
 
 /// A cause, and its cure.
 type Fault = (String, String);

@@ -1,5 +1,4 @@
-//! `binding_mismatch`: a shader variable has no field, a field has no variable, or their types
-//! differ.
+//! `binding_mismatch`.
 //!
 //! [`crate::frame::Interface`] pairs the names. This file checks the stages against each other,
 //! and each use's targets against the variables that they are bound to.
@@ -7,12 +6,31 @@
 use naga::{ImageClass, ScalarKind};
 use wgpu_types::{TextureDimension, TextureFormat, TextureViewDimension};
 
-use super::{Finding, Lint, Subject};
+use super::{About, Finding, Lint, Subject};
 use crate::frame::builtin::Texel;
 use crate::frame::{Holds, Lifetime, PassKind, PassType, Role};
 use crate::plan::UseId;
 use crate::shader::Program;
 use crate::shader::reflect::{Signal, TextureType};
+
+pub(super) const ABOUT: About = About {
+    summary: "A shader variable other than a sampler has no field, a field has no variable, or \
+        their types differ.",
+    why: "Fields bind to variables by name, whatever their group and binding. `name = \"…\"` \
+        binds another name.",
+    example: r#"
+  #[raster_pass(shader = "tonemap.wgsl")] // it has `var src`
+  struct Grade {
+-     #[read]
++     #[read(name = "src")]
+      input: Target,
+      #[color]
+      dst: Target,
+  }
+
+  g.add(Scene { color, depth });
+  g.add(Grade { input: color, dst: screen });"#,
+};
 
 /// What the built-in vertex stage gives.
 const UV: Signal = Signal { location: 0, kind: ScalarKind::Float, components: 2 };

@@ -1,10 +1,21 @@
-//! `dead_pass`: nothing uses what the pass writes.
-//!
-//! The planner culls it, unless the user records it: then it may have effects that nobody declared.
+//! `dead_pass`.
 
-use super::{Finding, Lint, Subject};
+use super::{About, Finding, Lint, Subject};
 use crate::frame::PassKind;
 use crate::plan::Plan;
+
+pub(super) const ABOUT: About = About {
+    summary: "Nothing uses what a pass writes.",
+    why: "The planner culls it, unless you record its commands yourself: those may have effects \
+        that nothing declares. Often the real fault is that a later pass reads the wrong \
+        target.",
+    example: r"
+  let soft = g.target(COLOR.div(2));
+  g.add(Scene { color, depth });
+  g.add(Blur { src: color, dst: soft });
+- g.add(Fade { src: color, dst: screen });
++ g.add(Fade { src: soft, dst: screen });",
+};
 
 pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Finding>) {
     // After a target is mixed up with another, the passes that drew it look dead too.

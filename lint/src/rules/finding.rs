@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Level, Lint};
+use super::{Level, Lint, Settings};
 use crate::cost::Cost;
 use crate::frame::{Pass, PassDecl};
 use crate::shader::Excerpt;
@@ -27,18 +27,33 @@ pub struct Finding {
     pub notes: Vec<String>,
     /// The change that ends it.
     pub help: Option<String>,
+    /// That change, where a tool can make it without changing the picture.
+    pub fix: Option<Fix>,
     /// The name of the pass that it is about.
     pub pass: Option<String>,
     /// Where that pass was added, unless the finding holds for every use of it.
     pub use_site: Option<Site>,
     /// The level that an attribute sets.
     pub set_level: Option<Level>,
+    /// Its level where none is set.
+    pub(crate) usual_level: Level,
     /// It is not certain enough to be an error by default.
     pub is_doubtful: bool,
     /// The passes whose attributes may set its level, the one that it is about first.
     pub(crate) passes: Vec<Id<Pass>>,
     /// The field of the first of them that it is about.
     pub(crate) field: Option<usize>,
+}
+
+/// A change to the source.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fix {
+    /// Removes the attribute argument whose value stands here, so that the op is inferred.
+    InferOp(Site),
+    /// Puts this text in place of the tokens.
+    Replace(Site, &'static str),
+    /// Wraps these passes in `g.uber`. Each comes with the place in the graph function that leads to it.
+    Fuse(Vec<[Site; 2]>),
 }
 
 impl Finding {
@@ -53,6 +68,8 @@ impl Finding {
             cost: None,
             notes: Vec::new(),
             help: None,
+            fix: None,
+            usual_level: lint.group().default_level(),
             pass: None,
             use_site: None,
             set_level: None,
@@ -89,6 +106,23 @@ impl Finding {
     pub(crate) fn at(mut self, site: Site) -> Self {
         self.site = site.or(self.site);
         self
+    }
+
+    /// Moves the caret to another place in the graph function, if `site` is in the user's code.
+    pub(crate) fn at_its_use(mut self, site: Site) -> Self {
+        self.site = site.or(self.site);
+        self.use_site = Some(self.site);
+        self
+    }
+
+    pub(crate) fn fix(mut self, fix: impl Into<Option<Fix>>) -> Self {
+        self.fix = fix.into();
+        self
+    }
+
+    /// Takes its level from `settings`, unless an attribute has set it.
+    pub fn configure(&mut self, settings: &Settings) {
+        self.set_level = self.set_level.or(settings.levels.get(self.lint));
     }
 
     pub(crate) fn label(mut self, site: Site, label: impl Into<String>) -> Self {
@@ -128,10 +162,22 @@ impl Finding {
     pub fn level(&self) -> Level {
         match self.set_level {
             _ if self.lint.is_unconditional() => Level::Deny,
+            Some(Level::Expect(_)) => Level::Allow,
             Some(level) => level,
-            None if self.is_doubtful => Level::Warn,
-            None => self.lint.default_level(),
+            None if self.is_doubtful => self.usual_level.min(Level::Warn),
+            None => self.usual_level,
         }
+    }
+
+    /// `"error"` or `"warning"`.
+    pub fn severity(&self) -> &'static str {
+        if self.level() == Level::Deny { "error" } else { "warning" }
+    }
+
+    /// The message, and a line for each footer.
+    pub fn body(&self) -> String {
+        self.footers()
+            .fold(self.message.clone(), |body, (kind, text)| format!("{body}\n{kind}: {text}"))
     }
 
     /// The message with the lint's name.

@@ -1,12 +1,24 @@
-//! `fusable_passes`: passes read each other per pixel, and should be one shader.
-//!
-//! Each target between them is stored and read back for nothing.
+//! `fusable_passes`.
 
 use rustc_hash::FxHashSet;
 
-use super::{Finding, Lint, Subject};
+use super::{About, Finding, Fix, Lint, Subject};
 use crate::plan::{Access, Group, Options, Plan, Plane, UseId};
 use crate::words;
+
+pub(super) const ABOUT: About = About {
+    summary: "Passes read each other per pixel, and can be one pass.",
+    why: "Each target between them is stored and read back for nothing. `--fix` wraps them in \
+        `g.uber`, unless they begin with a mesh. `g.optimize()` fuses them too.",
+    example: r"
+  g.add(Scene { color, depth });
+- g.add(Tonemap { src: color, dst: color });
+- g.add(Vignette { src: color, dst: screen });
++ g.uber(|| {
++     g.add(Tonemap { src: color, dst: color });
++     g.add(Vignette { src: color, dst: screen });
++ });",
+};
 
 pub(super) fn check(
     subject: &Subject<'_>,
@@ -50,6 +62,9 @@ pub(super) fn check(
             finding = finding.note(format!(
                 "they then run for the hidden fragments of `{name}` too, so draw it front to back"
             ));
+        } else {
+            finding = finding
+                .fix(Fix::Fuse(group.nodes.iter().map(|&node| [subject.site(node); 2]).collect()));
         }
         for &node in &group.nodes[1..] {
             let linked = group.links.iter().filter(|link| link.consumer.node == node);

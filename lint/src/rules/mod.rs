@@ -1,34 +1,57 @@
 //! The lints, one a file. The macro, the command line and the renderer all come through here.
 
+mod about;
 mod attachment_mismatch;
 mod binding_mismatch;
 mod dead_pass;
 mod finding;
+mod full_res_blur;
 mod fusable_passes;
+mod invalid_attribute;
+mod invalid_shader;
+mod levels;
 mod lint;
+mod mask_outline;
 mod msaa_store;
+mod needless_copy;
 mod needless_load;
 mod not_per_pixel;
+mod offscreen_layer;
+mod oversized_format;
+mod per_frame_texture;
+mod post_process_aa;
+mod raw_pass_blocks_merge;
 mod read_after_discard;
 mod read_before_write;
 mod settings;
 mod split_pass;
+mod subject;
+mod tile_budget;
+mod traffic_budget;
+mod unchained_passes;
+mod unchecked;
 mod uncovered_dont_care;
+mod unfulfilled_expectation;
 mod unfusable_block;
+mod uniform_effect_switch;
+mod unknown_lint;
+mod unmarked_target;
 mod unread_store;
+mod unused_read;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use finding::Finding;
-pub use lint::{Group, Level, Levels, Lint, Selector};
+pub use about::About;
+pub use finding::{Finding, Fix};
+pub use levels::{Level, Levels, Selector};
+pub use lint::{Group, Lint};
 pub use settings::Settings;
 
-use crate::cost::Cost;
-use crate::frame::{BlockKind, Frame, Lifetime, PassKind, PassType};
-use crate::plan::{Node, Options, Plan, Schedule, UseId, Work};
-use crate::{Id, Site};
+use self::subject::Subject;
+use crate::frame::{BlockKind, Frame, PassKind, PassType};
+use crate::plan::{Options, Plan, Schedule, Work};
 
 /// A frame's findings, and its plan.
 #[derive(Debug)]
@@ -43,7 +66,7 @@ pub struct Checked {
 pub fn check(frame: &Frame, options: &Options) -> Checked {
     let declared = Work::declared(frame);
     let mut findings = findings_of_types(frame);
-    let subject = Subject { frame, work: &declared };
+    let subject = Subject::new(frame, &declared);
     if !findings.iter().any(|finding| finding.lint.is_fatal()) {
         attachment_mismatch::check(&subject, &mut findings);
         binding_mismatch::check(&subject, &mut findings);
@@ -54,11 +77,12 @@ pub fn check(frame: &Frame, options: &Options) -> Checked {
             .then(|| Plan::new(frame, declared.clone(), options));
         let options = &Options { schedule: Schedule::Planned, ..options.clone() };
         let planned = Plan::new(frame, declared, options);
-        let subject = Subject { frame, work: &planned.work };
+        let subject = Subject::new(frame, &planned.work);
         for rule in PLAN_RULES {
             rule(&subject, &planned, &mut findings);
         }
         fusable_passes::check(&subject, &planned, options, &mut findings);
+        tile_budget::check(&subject, &planned, options, &mut findings);
         plan = Some(reference.unwrap_or(planned));
     }
     for finding in &mut findings {
@@ -71,7 +95,9 @@ pub fn check(frame: &Frame, options: &Options) -> Checked {
     Checked { plan, findings }
 }
 
-const PLAN_RULES: [fn(&Subject<'_>, &Plan, &mut Vec<Finding>); 10] = [
+type Rule = fn(&Subject<'_>, &Plan, &mut Vec<Finding>);
+
+const PLAN_RULES: &[Rule] = &[
     attachment_mismatch::check_usages,
     read_before_write::check,
     read_after_discard::check,
@@ -82,6 +108,18 @@ const PLAN_RULES: [fn(&Subject<'_>, &Plan, &mut Vec<Finding>); 10] = [
     msaa_store::check,
     split_pass::check,
     dead_pass::check,
+    unused_read::check,
+    needless_copy::check,
+    offscreen_layer::check,
+    mask_outline::check,
+    full_res_blur::check,
+    oversized_format::check,
+    traffic_budget::check,
+    per_frame_texture::check,
+    raw_pass_blocks_merge::check,
+    unchained_passes::check,
+    post_process_aa::check,
+    unchecked::check,
 ];
 
 /// The findings of `ty` so far, and those of the rules that need no frame.
@@ -92,6 +130,7 @@ pub(crate) fn check_pass(ty: &PassType) -> Vec<Finding> {
         binding_mismatch::check_stages(ty, program, &mut findings);
         not_per_pixel::check_claims(ty, program, &mut findings);
         uncovered_dont_care::check(ty, program, &mut findings);
+        uniform_effect_switch::check(ty, program, &mut findings);
     }
     findings
 }
@@ -125,89 +164,16 @@ fn advise_inference(frame: &Frame, findings: &mut [Finding]) {
     }
 }
 
-/// Where a finding's own field and pass set no level, the other passes in it may, and then the graph.
+/// Where a finding's own field and pass set no level, the other passes in it may, then the graph, and then the settings.
 fn inherit_level(frame: &Frame, finding: &mut Finding) {
     let lint = finding.lint;
     let of_passes =
         finding.passes.iter().filter_map(|&pass| frame.passes[pass].ty.decl.levels.get(lint));
     let blocks = finding.passes.iter().flat_map(|&pass| frame.blocks_around(pass));
     let of_graphs = blocks.filter_map(|block| match &frame.blocks[block].kind {
-        BlockKind::Levels(levels) => levels.get(lint),
+        BlockKind::Graph { levels, .. } => levels.get(lint),
         _ => None,
     });
     finding.set_level = finding.set_level.or(of_passes.chain(of_graphs).next());
-}
-
-/// What the rules look at, and how they point at it.
-struct Subject<'a> {
-    frame: &'a Frame,
-    work: &'a Work,
-}
-
-impl Subject<'_> {
-    /// Where the pass behind `node` was added.
-    fn site(&self, node: Id<Node>) -> Site {
-        self.frame.passes[self.work.nodes[node].pass].site
-    }
-
-    /// The name of the declared pass behind `node`.
-    fn name(&self, node: Id<Node>) -> &str {
-        &self.frame.passes[self.work.nodes[node].pass].ty.decl.name
-    }
-
-    /// What to call the resource in `by`: its variable, or else its field.
-    fn noun(&self, by: UseId) -> &str {
-        let used = self.work.used(by);
-        let variable = self.work.resources[used.view.resource].name;
-        variable.unwrap_or(&self.work.nodes[by.node].field(used).name)
-    }
-
-    /// Whether code that was not followed may do anything to the resource in `by`.
-    fn is_unknown(&self, by: UseId) -> bool {
-        self.work.lifetime(self.work.used(by).view) == Lifetime::Unknown
-    }
-
-    fn cost(&self, bytes: u64) -> Cost {
-        Cost { bytes, size: self.frame.size, fps: self.frame.settings.fps }
-    }
-
-    /// A finding at the place where `node` is added.
-    fn at_node(&self, lint: Lint, node: Id<Node>, message: impl Into<String>) -> Finding {
-        let (id, site) = (self.work.nodes[node].pass, self.site(node));
-        Finding {
-            site,
-            use_site: Some(site),
-            passes: vec![id],
-            ..Finding::on_pass(lint, &self.frame.passes[id].ty.decl, message)
-        }
-    }
-
-    /// The same, with the levels that the field behind `by` sets.
-    fn at_use(&self, lint: Lint, by: UseId, message: impl Into<String>) -> Finding {
-        let mut finding = self.at_node(lint, by.node, message);
-        let field = self.work.nodes[by.node].field(self.work.used(by));
-        finding.set_level = field.levels.get(lint).or(finding.set_level);
-        finding
-    }
-
-    /// Where the load op of `by` is written.
-    fn load_site(&self, by: UseId) -> Site {
-        let field = self.work.nodes[by.node].field(self.work.used(by));
-        field.load.map_or(self.site(by.node), |(_, site)| site)
-    }
-
-    /// Where the store op of `by` is written.
-    fn store_site(&self, by: UseId) -> Site {
-        let field = self.work.nodes[by.node].field(self.work.used(by));
-        field.store.map_or(self.site(by.node), |(_, site)| site)
-    }
-
-    /// The bytes of one trip of the attachment `by`.
-    fn attachment_bytes(&self, by: UseId) -> u64 {
-        let (node, used) = (&self.work.nodes[by.node], self.work.used(by));
-        self.work
-            .parts(node, used)
-            .next()
-            .map_or(0, |part| self.work.bytes(part.view(), part.plane))
-    }
+    finding.configure(&frame.settings);
 }

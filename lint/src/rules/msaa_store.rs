@@ -1,10 +1,25 @@
-//! `msaa_store`: multisampled data goes to memory.
-//!
-//! Samples that stay on chip cost almost nothing, and the resolve is written whatever the store op.
-//! Stored, they cost as many trips as there are samples.
+//! `msaa_store`.
 
-use super::{Finding, Lint, Subject, unread_store};
+use super::{About, Finding, Lint, Subject, unread_store};
 use crate::plan::{Access, Need, Plan, StoreReason, UseId};
+
+pub(super) const ABOUT: About = About {
+    summary: "Multisampled data is stored although only its resolve is used. It is a warning where \
+        a later pass needs the samples.",
+    why: "Samples that stay on chip cost almost nothing, and the resolve is written whatever the \
+        store op. Stored, they cost as many trips as there are samples.",
+    example: r"
+  #[raster_pass]
+  struct Smooth {
+-     #[color(store = Store)]
++     #[color(store = Discard)]
+      color: Target,
+      #[resolve(color)]
+      resolved: Target,
+  }
+
+  g.add(Smooth { color: g.target(COLOR.samples(4)), resolved: screen });",
+};
 
 /// Whether an unread store of `by` is this lint's to report.
 pub(super) fn applies(plan: &Plan, by: UseId) -> bool {

@@ -1,10 +1,23 @@
-//! `needless_load`: `Load` before a full overwrite, or of a target without contents.
-//!
-//! A clear happens on chip and is free. A load reads the whole target from memory.
+//! `needless_load`.
 
-use super::{Finding, Lint, Subject};
+use super::{About, Finding, Fix, Lint, Subject};
 use crate::frame::{Load, PassKind, Slot};
 use crate::plan::{Contents, Plan};
+
+pub(super) const ABOUT: About = About {
+    summary: "`Load` comes before a full overwrite, or finds no contents.",
+    why: "A clear happens on chip and is free. A load that is meant to save one reads the whole \
+        target from memory.",
+    example: r#"
+  #[raster_pass(shader = "sky.wgsl")]
+  struct Backdrop {
+-     #[color(load = Load)]
++     #[color]
+      dst: Target,
+  }
+
+  g.add(Backdrop { dst: screen });"#,
+};
 
 pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Finding>) {
     let work = &plan.work;
@@ -38,6 +51,7 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
             finding
                 .at(subject.load_site(by))
                 .cost(subject.cost(subject.attachment_bytes(by)))
+                .fix(node.is_raster().then(|| Fix::InferOp(subject.load_site(by))))
                 .help("write `load = Clear`, which is free on chip, or leave `load` out"),
         );
     }

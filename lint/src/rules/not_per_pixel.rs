@@ -1,13 +1,31 @@
-//! `not_per_pixel`: a read in the shader disproves a `#[read(pixel)]` claim, or keeps a `g.uber`
-//! block from being fused.
-//!
-//! A read that is only not proven is a warning: it may well be in place.
+//! `not_per_pixel`.
 
-use super::{Finding, Lint, Subject, unfusable_block};
+use super::{About, Finding, Lint, Subject, unfusable_block};
 use crate::frame::{PassType, Role};
 use crate::plan::{Obstacle, Plan, Plane};
 use crate::shader::Program;
 use crate::shader::analysis::{Footprint, TextureReads};
+
+pub(super) const ABOUT: About = About {
+    summary: "A read disproves a `#[read(pixel)]` claim, or keeps a `g.uber` block from being \
+        fused.",
+    why: "Only the fragment's own texel can stay on chip, or a few whole texels of a pass that \
+        runs again for each. A read is disproved if it is known to be offset, scaled or \
+        flipped. One that is only not proven, as with a size from a uniform, gives a warning: \
+        it may well be in place.",
+    example: r#"
+  #[raster_pass(shader = "blur.wgsl")]
+  struct Soften {
+-     #[read(pixel)]
++     #[read]
+      src: Target,
+      #[color]
+      dst: Target,
+  }
+
+  g.add(Scene { color, depth });
+  g.add(Soften { src: color, dst: screen });"#,
+};
 
 const HOW_TO_PROVE: &str = "read it at `uv`, or with `textureLoad` at `position.xy`; take sizes from `textureDimensions` of the same texture";
 

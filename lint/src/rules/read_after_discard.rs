@@ -1,10 +1,24 @@
-//! `read_after_discard`: discarded contents are later loaded, sampled or presented.
-//!
-//! wgpu would clear them to zero in a hidden render pass, and the picture would be wrong.
+//! `read_after_discard`.
 
-use super::{Finding, Lint, Subject};
+use super::{About, Finding, Lint, Subject};
 use crate::frame::{Gap, Lifetime};
 use crate::plan::{Access, Contents, Plan, UseId};
+
+pub(super) const ABOUT: About = About {
+    summary: "Discarded contents are later loaded, sampled or presented.",
+    why: "wgpu would clear them to zero in a hidden render pass, and the picture would be wrong. \
+        An op that is left out is inferred, and is always right.",
+    example: r"
+  #[raster_pass]
+  struct Opaque {
+-     #[color(store = Discard)]
++     #[color]
+      color: Target,
+  }
+
+  g.add(Opaque { color });
+  g.add(Tonemap { src: color, dst: screen });",
+};
 
 pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Finding>) {
     let work = &plan.work;

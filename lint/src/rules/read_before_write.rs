@@ -1,11 +1,16 @@
-//! `read_before_write`: a pass samples a target that nothing wrote, or tests depth that nothing
-//! cleared.
-//!
-//! wgpu would give zeros without a word, and zero depth hides everything behind it.
+//! `read_before_write`.
 
-use super::{Finding, Lint, Subject};
+use super::{About, Finding, Lint, Subject};
 use crate::frame::{Gap, Slot};
 use crate::plan::{Access, Contents, Plan};
+
+pub(super) const ABOUT: About = About {
+    summary: "A pass samples a target that nothing wrote, or tests depth that nothing cleared.",
+    why: "wgpu would give zeros without a word, and zero depth hides everything behind it.",
+    example: r"
++ g.add(Scene { color, depth });
+  g.add(Tonemap { src: color, dst: screen });",
+};
 
 pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Finding>) {
     for (by, used) in plan.work.uses() {

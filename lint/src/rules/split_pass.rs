@@ -1,14 +1,25 @@
-//! `split_pass`: passes on one target could be one render pass, but for something that the user
-//! can change.
-//!
-//! The target is stored at the end of the first and loaded again by the second.
+//! `split_pass`.
 
 use std::collections::BTreeMap;
 
-use super::{Finding, Lint, Subject};
+use super::{About, Finding, Lint, Subject};
 use crate::frame::PassKind;
 use crate::plan::{Access, Node, Plan, Step, UseId};
 use crate::{Id, words};
+
+pub(super) const ABOUT: About = About {
+    summary: "Passes on one target could be one render pass, but for something that you can \
+        change.",
+    why: "The target is stored at the end of the first and loaded again by the second. The \
+        finding names what is in the way: a pass on another target, a compute pass, a \
+        readback, a clear, or other attachments.",
+    example: r#"
+  let map = g.persistent("map", COLOR.size(256, 256));
++ g.add(Sky { dst: map });
+  g.add(Sky { dst: screen });
+- g.add(Sky { dst: map });
+  g.add(Fade { src: map, dst: screen });"#,
+};
 
 /// How far apart two render passes may be for moving what lies between to be good advice.
 const MAX_STEPS_BETWEEN: usize = 32;

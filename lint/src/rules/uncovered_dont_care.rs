@@ -1,10 +1,24 @@
-//! `uncovered_dont_care`: `DontCare` on a pass that provably lets earlier contents show.
-//!
-//! On a tile-based GPU the pixels that it misses would hold whatever the last tile left there.
+//! `uncovered_dont_care`.
 
-use super::{Finding, Lint};
+use super::{About, Finding, Fix, Lint};
 use crate::frame::{Gap, Load, PassType};
 use crate::shader::Program;
+
+pub(super) const ABOUT: About = About {
+    summary: "`DontCare` is on a pass that discards fragments, blends, masks, tests depth or \
+        stencil, or provably misses pixels.",
+    why: "On a tile-based GPU the pixels that it misses would hold whatever the last tile left \
+        there. A clear happens on chip, and moves no bytes either.",
+    example: r#"
+  #[raster_pass(shader = "sky.wgsl", blend = Alpha)]
+  struct Haze {
+-     #[color(load = DontCare)]
++     #[color(load = Clear)]
+      dst: Target,
+  }
+
+  g.add(Haze { dst: screen });"#,
+};
 
 pub(super) fn check(ty: &PassType, program: &Program, findings: &mut Vec<Finding>) {
     let is_always_given = |index: usize| !ty.decl.fields[index].is_optional;
@@ -34,6 +48,7 @@ pub(super) fn check(ty: &PassType, program: &Program, findings: &mut Vec<Finding
             finding
                 .at(site)
                 .excerpt(excerpt)
+                .fix(Fix::Replace(site, "Clear"))
                 .help("write `load = Clear`, which moves no bytes either, or leave `load` out"),
         );
     }

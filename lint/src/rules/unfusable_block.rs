@@ -1,12 +1,22 @@
-//! `unfusable_block`: something other than a read keeps the passes of a `g.uber` block apart.
-//!
-//! It is an error where the passes could never be one shader, and a warning where something is
-//! only not proven or not supported.
+//! `unfusable_block`.
 
-use super::{Finding, Lint, Subject};
+use super::{About, Finding, Lint, Subject};
 use crate::Id;
 use crate::frame::{Gap, PassKind};
 use crate::plan::{Node, Obstacle, Plan};
+
+pub(super) const ABOUT: About = About {
+    summary: "Something other than a read keeps the passes of a `g.uber` block apart.",
+    why: "It is an error where the passes could never be one shader, and a warning where \
+        something is only not proven or not supported.",
+    example: r"
++ g.add(Scene { color, depth });
+  g.uber(|| {
+-     g.add(Scene { color, depth });
+      g.add(Tonemap { src: color, dst: color });
+      g.add(Vignette { src: color, dst: screen });
+  });",
+};
 
 /// Each place where a block ends a render pass midway: the passes on either side, and the obstacle.
 /// Passes that stay apart within one render pass move no more bytes, and are not among them.

@@ -1,9 +1,27 @@
-//! `unread_store`: colour, depth or stencil is stored, and nothing reads it before it is cleared
-//! or the frame ends.
+//! `unread_store`.
 
-use super::{Finding, Lint, Subject};
+use super::{About, Finding, Fix, Lint, Subject};
 use crate::frame::{Slot, Store};
 use crate::plan::{Access, Plan, UseId};
+
+pub(super) const ABOUT: About = About {
+    summary: "Colour, depth or stencil is stored, and nothing reads it before it is replaced or \
+        the frame ends.",
+    why: "A tile-based GPU keeps an attachment on chip until the render pass ends. Discarding it \
+        then is free, and lets it do without memory. `--fix` leaves the op out, so that it is \
+        inferred for each use of the pass.",
+    example: r"
+  #[raster_pass]
+  struct Opaque {
+      #[color]
+      color: Target,
+-     #[depth(load = Clear(1.0), store = Store)]
++     #[depth(load = Clear(1.0), store = Discard)]
+      depth: Target,
+  }
+
+  g.add(Opaque { color: screen, depth });",
+};
 
 pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Finding>) {
     for by in unread_stores(subject, plan).filter(|&by| !super::msaa_store::applies(plan, by)) {
@@ -68,7 +86,9 @@ pub(super) fn finding(
         );
     }
     match node.is_raster() {
-        true => finding.help("write `store = Discard`, or leave `store` out"),
+        true => finding
+            .help("write `store = Discard`, or leave `store` out")
+            .fix(Fix::InferOp(subject.store_site(by))),
         false => finding.help("write `store = Discard`, here and in the render pass itself"),
     }
 }

@@ -165,7 +165,7 @@ impl Program {
     }
 
     /// The entry points in use and every function that they can call.
-    pub(super) fn functions(&self) -> Vec<&Function> {
+    pub(crate) fn functions(&self) -> Vec<&Function> {
         let module = &self.shader.module;
         let mut found: Vec<_> =
             self.entries().map(|entry| &module.entry_points[entry].function).collect();

@@ -8,8 +8,7 @@ use super::files;
 use crate::rules::{Finding, Level, Levels, Lint, Selector};
 use crate::{Site, words};
 
-const LEVELS: [(&str, Level); 3] =
-    [("allow", Level::Allow), ("warn", Level::Warn), ("deny", Level::Deny)];
+const LEVELS: [&str; 4] = ["allow", "expect", "warn", "deny"];
 
 /// The last name in a path.
 pub(super) fn last_name(path: &Path) -> String {
@@ -72,12 +71,18 @@ impl Reader {
         let (mut arguments, mut levels) = (Vec::<(String, Meta)>::new(), Vec::new());
         for argument in self.list(attribute) {
             let name = last_name(argument.path());
-            if let Some(&(_, level)) = LEVELS.iter().find(|(word, _)| *word == name) {
-                levels.extend(
-                    self.selectors(&argument).into_iter().map(|selector| (selector, level)),
-                );
+            if LEVELS.contains(&name.as_str()) {
+                levels.extend(self.selectors(&argument).into_iter().map(|(selector, site)| {
+                    let level = match name.as_str() {
+                        "allow" => Level::Allow,
+                        "expect" => Level::Expect(site),
+                        "warn" => Level::Warn,
+                        _ => Level::Deny,
+                    };
+                    (selector, level)
+                }));
             } else if !known.contains(&name.as_str()) {
-                let candidates = [known, &LEVELS.map(|(word, _)| word)].concat();
+                let candidates = [known, &LEVELS].concat();
                 self.error(
                     argument.path(),
                     format!("`#[{title}]` has no argument `{name}`"),
@@ -110,7 +115,7 @@ impl Reader {
         })
     }
 
-    fn selectors(&mut self, argument: &Meta) -> Vec<Selector> {
+    fn selectors(&mut self, argument: &Meta) -> Vec<(Selector, Site)> {
         let names = self.list(argument);
         if names.is_empty() {
             let word = last_name(argument.path());
@@ -123,12 +128,10 @@ impl Reader {
         let mut selectors = Vec::new();
         for meta in names {
             let name = last_name(meta.path());
-            match Selector::all().find(|selector| selector.name() == name) {
-                Some(selector) => selectors.push(selector),
-                None if name == "reason" => {}
-                None => {
-                    let help =
-                        words::suggest(&name, &Vec::from_iter(Selector::all().map(Selector::name)));
+            match Selector::named(&name) {
+                Ok(selector) => selectors.push((selector, self.site(meta.path()))),
+                Err(_) if name == "reason" => {}
+                Err(help) => {
                     let finding = Finding::new(
                         Lint::UnknownLint,
                         self.site(meta.path()),
@@ -192,6 +195,21 @@ impl Reader {
             "write a literal, such as `1`",
         );
         None
+    }
+
+    /// A number of trips.
+    pub fn trips(&mut self, argument: &Meta) -> Option<f64> {
+        let value = self.value(argument)?;
+        let trips = match literal(value) {
+            Some(Lit::Float(number)) => number.base10_parse().ok(),
+            Some(Lit::Int(number)) => number.base10_parse().ok(),
+            _ => None,
+        };
+        let trips = trips.filter(|trips: &f64| trips.is_finite() && *trips >= 0.0);
+        if trips.is_none() {
+            self.error(value, "`budget` takes a number of trips", "write a literal, such as `4.0`");
+        }
+        trips
     }
 
     /// The names in `defs(NAME, COUNT = 8)`, with their values.

@@ -44,3 +44,18 @@ pub(super) fn site(file: &'static str, tokens: impl ToTokens) -> Site {
         end: position(spans.last().unwrap_or(first).end()),
     }
 }
+
+/// The text of a file, without a byte order mark.
+pub(super) fn read(path: &Path) -> std::io::Result<String> {
+    Ok(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// The place of the byte at `offset`.
+pub(super) fn position_at(text: &str, offset: usize) -> Position {
+    let before = text.get(..offset).unwrap_or(text);
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    Position {
+        line: before.matches('\n').count() as u32 + 1,
+        column: line.chars().count() as u32 + 1,
+    }
+}

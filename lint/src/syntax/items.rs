@@ -131,7 +131,9 @@ impl<'a> Crate<'a> {
                     .for_each(|method| self.walk_function(method, wanted, found)),
                 Item::Mod(module) => {
                     if let Some((path, _)) = self.modules.file_of(scope, module)
-                        && std::fs::read_to_string(&path)
+                        && self
+                            .modules
+                            .read(&path)
                             .is_ok_and(|text| !is_worth_parsing(&text, wanted))
                     {
                         self.modules.files.borrow_mut().push(super::file_name(&path));

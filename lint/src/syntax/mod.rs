@@ -5,8 +5,10 @@
 
 mod arguments;
 mod callers;
+mod config;
 mod field;
 mod files;
+pub mod fixes;
 mod interpret;
 mod items;
 mod modules;
@@ -16,14 +18,18 @@ mod paths;
 mod planned;
 mod settings;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use config::Config;
 pub use field::{FIELD_ATTRIBUTES, FieldSyntax};
 pub use files::{file_name, position};
 pub use modules::Unreadable;
-pub use pass::{PassSyntax, ShaderSyntax, correct_spelling, graph_parameter, read_graph_attribute};
+pub use pass::{
+    GraphAttribute, PassSyntax, ShaderSyntax, correct_spelling, graph_parameter,
+    read_graph_attribute,
+};
 pub use planned::{Planned, Switch};
 pub use settings::Setting;
 
@@ -31,24 +37,22 @@ use self::interpret::Route;
 use self::items::{Crate, Found, Function};
 use self::modules::{Modules, Storage, address};
 use self::paths::{GraphFinding, Verdict};
-use crate::rules::{Finding, INFER_THE_OP, Level};
-use crate::{Site, cost};
+use crate::Site;
+use crate::rules::{Finding, Group, INFER_THE_OP, Level, Lint};
 
-/// How much of a crate to read.
-#[derive(Clone, Copy, Debug)]
+/// What to read of a crate, and how.
+#[derive(Clone, Debug, Default)]
 pub struct Request {
     /// Check passes that no graph uses too. A pass's macro checks it by itself.
     pub all_passes: bool,
     /// Plan each graph.
     pub plans: bool,
-    /// The frame size to assume.
-    pub size: [u32; 2],
-}
-
-impl Default for Request {
-    fn default() -> Self {
-        Self { all_passes: false, plans: false, size: cost::ASSUMED_SIZE }
-    }
+    /// Its package's configuration.
+    pub config: Config,
+    /// The root file of each library that it can name.
+    pub dependencies: FxHashMap<String, PathBuf>,
+    /// Texts that stand in for files on disk, by their [`file_name`].
+    pub edited: FxHashMap<&'static str, String>,
 }
 
 /// What was learned about a crate.
@@ -85,16 +89,16 @@ pub struct GraphReport {
 /// Checks the crate whose root file is `root`.
 ///
 /// Inside a procedural macro, `proc_macro2::fallback::force` must be on meanwhile.
-pub fn check_crate(root: &Path, request: Request) -> CrateReport {
+pub fn check_crate(root: &Path, request: &Request) -> CrateReport {
     crate::with_deep_stack(|| read_crate(root, request)).unwrap_or_else(|message| CrateReport {
         unreadable: vec![Unreadable { site: Site::point(file_name(root), 1, 1), message }],
         ..CrateReport::default()
     })
 }
 
-fn read_crate(root: &Path, request: Request) -> CrateReport {
+fn read_crate(root: &Path, request: &Request) -> CrateReport {
     let storage = Storage::default();
-    let krate = Crate::new(Modules::new(&storage));
+    let krate = Crate::new(Modules::new(&storage, request));
     let (mut found, mut report) = (Found::default(), CrateReport::default());
     let wanted = [
         &["render_graph", "Graph", ".render("][..],
@@ -115,13 +119,15 @@ fn read_crate(root: &Path, request: Request) -> CrateReport {
                 graph
                     .graph_attribute()
                     .into_iter()
-                    .flat_map(|a| read_graph_attribute(graph.scope.file, a).1),
+                    .flat_map(|a| read_graph_attribute(graph.scope.file, a).findings),
             );
         }
     }
+    let settings = request.config.settings();
+    report.item_findings.iter_mut().for_each(|finding| finding.configure(&settings));
     let check = |graph, is_nested| {
-        let (size, is_optimized) = (request.size, is_nested && found.optimizes);
-        let route = Route { flipped: &[], joins_branches: false, is_nested, is_optimized, size };
+        let (config, is_optimized) = (&request.config, is_nested && found.optimizes);
+        let route = Route { flipped: &[], joins_branches: false, is_nested, is_optimized, config };
         paths::check(&krate, graph, route, request.plans)
     };
     let mut verdicts: Vec<_> = found.graphs.iter().map(|&graph| check(graph, false)).collect();
@@ -134,7 +140,13 @@ fn read_crate(root: &Path, request: Request) -> CrateReport {
             verdict.findings = check(graph, true).findings;
         }
     }
-    report.graph_findings = settle(&found.graphs, &verdicts);
+    report.graph_findings = settle(&krate.modules, &found.graphs, &verdicts);
+    for mut finding in
+        unfulfilled(&verdicts).filter(|finding| !krate.modules.is_foreign(finding.site.file))
+    {
+        finding.configure(&settings);
+        report.graph_findings.push((finding.clone(), finding.site));
+    }
     for (graph, Verdict { plan, mut unfollowed, .. }) in found.graphs.iter().zip(verdicts) {
         let site = graph.scope.site(&graph.signature.ident);
         if graph_parameter(graph.signature).is_none() {
@@ -152,18 +164,51 @@ fn read_crate(root: &Path, request: Request) -> CrateReport {
     report
 }
 
+/// A finding for each `expect` that nothing has met, unless code that was not followed might.
+fn unfulfilled(verdicts: &[Verdict]) -> impl Iterator<Item = Finding> {
+    let mut settled: FxHashSet<_> = verdicts.iter().flat_map(|v| &v.fulfilled).copied().collect();
+    let unsure = verdicts.iter().filter(|verdict| !verdict.is_complete);
+    settled.extend(unsure.flat_map(|verdict| &verdict.expectations).map(|&(_, site)| site));
+    let all = verdicts.iter().flat_map(|verdict| &verdict.expectations);
+    all.filter(move |(_, site)| settled.insert(*site)).map(|&(selector, site)| {
+        let message = format!("`{}` is expected here, but does not fire", selector.name());
+        Finding::new(Lint::UnfulfilledExpectation, site, message).help("remove it")
+    })
+}
+
 /// Decides whom each finding blames, and keeps one of those that several graphs or uses share.
-fn settle(graphs: &[Function<'_>], verdicts: &[Verdict]) -> Vec<(Finding, Site)> {
+fn settle(
+    modules: &Modules<'_>,
+    graphs: &[Function<'_>],
+    verdicts: &[Verdict],
+) -> Vec<(Finding, Site)> {
     let all = || verdicts.iter().flat_map(|verdict| &verdict.findings).map(|found| &found.finding);
     let flagged: FxHashSet<_> =
         all().map(|finding| (finding.lint, finding.site, finding.use_site)).collect();
     let uses: Vec<_> = verdicts.iter().flat_map(|verdict| &verdict.uses).collect();
-    let bodies: Vec<_> = graphs.iter().map(|graph| graph.scope.site(graph.body)).collect();
+    let whole = |graph: &Function<'_>| {
+        let body = graph.scope.site(graph.body);
+        Site {
+            start: graph.graph_attribute().map_or(body, |meta| graph.scope.site(meta)).start,
+            ..body
+        }
+    };
+    let bodies: Vec<_> = graphs.iter().map(whole).collect();
     let mut settled = Vec::new();
     for ((graph, verdict), own_body) in graphs.iter().zip(verdicts).zip(&bodies) {
         for GraphFinding { finding, entry } in &verdict.findings {
             let (mut finding, use_site) = (finding.clone(), finding.use_site.unwrap_or(*entry));
-            if finding.site != use_site {
+            if modules.is_foreign(finding.site.file) {
+                // Nobody here can mend a dependency, but its passes can be put to better use.
+                let is_fault = finding.lint.group() == Group::Correctness;
+                if modules.is_foreign(use_site.file) && !is_fault {
+                    continue;
+                }
+                finding.labels.insert(0, (finding.site, "in another crate".to_owned()));
+                finding.site = if modules.is_foreign(use_site.file) { *entry } else { use_site };
+                (finding.use_site, finding.fix) = (Some(finding.site), None);
+                finding.is_doubtful |= !is_fault;
+            } else if finding.site != use_site {
                 // An op that is right for another use of the same struct is not at fault itself.
                 let declared =
                     uses.iter().find(|(_, site)| *site == use_site).map(|(declared, _)| declared);
@@ -182,8 +227,8 @@ fn settle(graphs: &[Function<'_>], verdicts: &[Verdict]) -> Vec<(Finding, Site)>
                 }
             }
             // A graph that may be compiled out must report for itself, and no macro sees a plain helper.
-            let is_seen =
-                finding.site != use_site || bodies.iter().any(|body| body.contains(&finding.site));
+            let is_seen = finding.use_site.is_some_and(|site| site != finding.site)
+                || bodies.iter().any(|body| body.contains(&finding.site));
             let is_direct = own_body.contains(&finding.site) || (is_seen && !graph.is_configured());
             let shown_at = if is_direct { finding.site } else { *entry };
             settled.push((graph.is_configured(), finding, shown_at));

@@ -3,15 +3,15 @@
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Item, ItemMod, Lit, Meta, Stmt};
 use typed_arena::Arena;
 
 use super::arguments::{is_configured, literal};
-use super::files;
 use super::names::Names;
+use super::{Request, files};
 use crate::Site;
 
 /// A file that could not be read or parsed.
@@ -66,6 +66,11 @@ pub(super) struct Storage<'a> {
 
 pub(super) struct Modules<'a> {
     storage: &'a Storage<'a>,
+    request: &'a Request,
+    /// The roots of the dependencies that have been asked for, by their names.
+    dependencies: RefCell<FxHashMap<String, Option<&'a Scope<'a>>>>,
+    /// The files of those dependencies.
+    pub foreign: RefCell<FxHashSet<&'static str>>,
     /// Scopes by the address of the `mod` item or block that opens them.
     opened: RefCell<FxHashMap<usize, Option<&'a Scope<'a>>>>,
     /// The arguments of macro invocations, by the invocation's address.
@@ -80,9 +85,12 @@ pub(super) fn address<T>(node: &T) -> usize {
 }
 
 impl<'a> Modules<'a> {
-    pub fn new(storage: &'a Storage<'a>) -> Self {
+    pub fn new(storage: &'a Storage<'a>, request: &'a Request) -> Self {
         Self {
             storage,
+            request,
+            dependencies: RefCell::default(),
+            foreign: RefCell::default(),
             opened: RefCell::default(),
             arguments: RefCell::default(),
             unreadable: RefCell::default(),
@@ -94,6 +102,30 @@ impl<'a> Modules<'a> {
         self.load(None, path, path.with_file_name(""), false)
     }
 
+    /// The root of the dependency that `scope` knows as `name`, if it can hold passes.
+    pub fn dependency(&self, scope: &Scope<'a>, name: &str) -> Option<&'a Scope<'a>> {
+        // A dependency's own dependencies may have other names.
+        let root = self.request.dependencies.get(name).filter(|_| !self.is_foreign(scope.file))?;
+        *self.dependencies.borrow_mut().entry(name.to_owned()).or_insert_with(|| {
+            let manifest =
+                root.ancestors().find_map(|folder| files::read(&folder.join("Cargo.toml")).ok());
+            let is_ours = ["tilewise", "tilewise_lint", "tilewise_macros"].contains(&name);
+            manifest.filter(|text| !is_ours && text.contains("tilewise"))?;
+            self.foreign.borrow_mut().insert(files::file_name(root));
+            self.root(root)
+        })
+    }
+
+    pub fn is_foreign(&self, file: &str) -> bool {
+        self.foreign.borrow().contains(file)
+    }
+
+    /// The text of a Rust file, with any edits that have not been saved.
+    pub fn read(&self, path: &Path) -> std::io::Result<String> {
+        let edited = self.request.edited.get(files::file_name(path));
+        edited.cloned().map_or_else(|| std::fs::read_to_string(path), Ok)
+    }
+
     fn load(
         &self,
         parent: Option<&'a Scope<'a>>,
@@ -102,8 +134,13 @@ impl<'a> Modules<'a> {
         is_configured_out: bool,
     ) -> Option<&'a Scope<'a>> {
         let file = files::file_name(path);
-        self.files.borrow_mut().push(file);
-        let parsed = std::fs::read_to_string(path)
+        let is_foreign = self.is_foreign(parent.map_or(file, |parent| parent.file));
+        match is_foreign {
+            true => _ = self.foreign.borrow_mut().insert(file),
+            false => self.files.borrow_mut().push(file),
+        }
+        let parsed = self
+            .read(path)
             .map_err(|error| (Site::point(file, 1, 1), error.to_string()))
             .and_then(|text| {
                 let at = |error: &syn::Error| {
@@ -111,8 +148,11 @@ impl<'a> Modules<'a> {
                 };
                 syn::parse_file(&text).map_err(|error| (at(&error), error.to_string()))
             });
-        let report =
-            |(site, message)| self.unreadable.borrow_mut().push(Unreadable { site, message });
+        let report = |(site, message)| {
+            self.unreadable
+                .borrow_mut()
+                .extend((!is_foreign).then_some(Unreadable { site, message }))
+        };
         let parsed = &*self.storage.files.alloc(parsed.map_err(report).ok()?);
         Some(self.storage.scopes.alloc(Scope {
             parent,

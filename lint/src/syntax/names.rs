@@ -154,7 +154,20 @@ impl<'a> Modules<'a> {
                 ("super", Def::Module(module)) => Def::Module(module.parent?.module()),
                 ("super", _) if index == 0 => Def::Module(scope.module().parent?.module()),
                 ("Self", _) => Def::Unknown,
-                _ if index == 0 => self.lookup_around(scope, name, namespace),
+                _ if index == 0 => match self.lookup_around(scope, name, namespace) {
+                    Def::Foreign(full)
+                        if full == [name.as_str()] && namespace == Namespace::Type =>
+                    {
+                        self.dependency(scope, name).map_or(Def::Foreign(full), Def::Module)
+                    }
+                    def => def,
+                },
+                (_, Def::Foreign(prefix))
+                    if prefix.is_empty()
+                        && let Some(root) = self.dependency(scope, name) =>
+                {
+                    Def::Module(root)
+                }
                 (_, Def::Module(module)) => self.lookup(module, name, namespace)?.def,
                 (_, Def::Foreign(prefix)) => Def::Foreign([prefix, vec![name.clone()]].concat()),
                 _ => Def::Unknown,
@@ -285,7 +298,7 @@ pub(super) fn segments(path: &syn::Path) -> Vec<String> {
 fn reach<'a>(scope: &'a Scope<'a>, visibility: &Visibility) -> Option<&'a Scope<'a>> {
     match visibility {
         Visibility::Public(_) => None,
-        Visibility::Restricted(to) if to.path.is_ident("crate") => None,
+        Visibility::Restricted(to) if to.path.is_ident("crate") => scope.ancestors().last(),
         Visibility::Restricted(to) if to.path.is_ident("super") => {
             scope.module().parent.map(Scope::module)
         }

@@ -423,10 +423,21 @@ pub fn correct_spelling(file: &'static str, item: &mut syn::ItemStruct) -> Vec<F
 }
 
 /// Reads the arguments of `#[render_graph]`.
-pub fn read_graph_attribute(file: &'static str, attribute: &Meta) -> (Levels, Vec<Finding>) {
+pub fn read_graph_attribute(file: &'static str, attribute: &Meta) -> GraphAttribute {
     let mut reader = Reader::new(file);
-    let (_, levels) = reader.arguments(attribute, &[]);
-    (levels, reader.findings)
+    let (arguments, levels) = reader.arguments(attribute, &["budget"]);
+    let budget = arguments.first().and_then(|(_, argument)| reader.trips(argument));
+    GraphAttribute { levels, budget, findings: reader.findings }
+}
+
+/// What `#[render_graph]` says.
+pub struct GraphAttribute {
+    /// Lint levels.
+    pub levels: Levels,
+    /// The most trips that the graph may take.
+    pub budget: Option<f64>,
+    /// What is wrong with the attribute.
+    pub findings: Vec<Finding>,
 }
 
 /// The parameter of `signature` that is the graph.

@@ -12,8 +12,9 @@ use super::interpret::{self, Ending, Path, Question, Route};
 use super::items::{Crate, Function};
 use super::planned::Planned;
 use crate::Site;
+use crate::frame::{BlockKind, Frame};
 use crate::plan::Options;
-use crate::rules::{self, Finding, Level, Lint};
+use crate::rules::{self, Finding, Fix, Level, Levels, Lint, Selector};
 
 /// How many paths are followed, beyond one for each switch.
 const SPARE_PATHS: usize = 58;
@@ -39,6 +40,12 @@ pub(super) struct Verdict {
     pub uses: FxHashSet<(Site, Site)>,
     pub unfollowed: Vec<Site>,
     pub called: FxHashSet<usize>,
+    /// What the attributes on its paths expect, and where.
+    pub expectations: Vec<(Selector, Site)>,
+    /// Those of these places that a finding has met.
+    pub fulfilled: FxHashSet<Site>,
+    /// Every path was followed to its end.
+    pub is_complete: bool,
 }
 
 /// What makes findings on different paths the same.
@@ -81,6 +88,7 @@ impl Checked<'_> {
 struct Exploration<'a> {
     paths: Vec<Checked<'a>>,
     is_complete: bool,
+    fulfilled: FxHashSet<Site>,
 }
 
 impl Exploration<'_> {
@@ -89,8 +97,33 @@ impl Exploration<'_> {
     }
 }
 
+fn options(route: Route<'_>) -> Options {
+    Options { profile: route.config.gpu.unwrap_or_default(), ..Options::default() }
+}
+
+/// The `expect` that silences `finding`.
+pub(super) fn expected_at(finding: &Finding) -> Option<Site> {
+    match finding.set_level {
+        Some(Level::Expect(site)) => Some(site),
+        _ => None,
+    }
+}
+
+/// What the attributes of the passes and graphs in `frame` expect.
+fn expectations(frame: &Frame) -> impl Iterator<Item = (Selector, Site)> {
+    let declarations = frame.passes.iter().map(|pass| &pass.ty.decl);
+    let of_passes = declarations
+        .flat_map(|decl| decl.fields.iter().map(|field| &field.levels).chain([&decl.levels]));
+    let of_graphs = frame.blocks.iter().filter_map(|block| match &block.kind {
+        BlockKind::Graph { levels, .. } => Some(levels),
+        _ => None,
+    });
+    of_passes.chain(of_graphs).flat_map(Levels::expectations)
+}
+
 fn explore<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_>) -> Exploration<'a> {
-    let mut exploration = Exploration { paths: Vec::new(), is_complete: true };
+    let mut exploration =
+        Exploration { paths: Vec::new(), is_complete: true, fulfilled: FxHashSet::default() };
     let mut queue = VecDeque::from([Vec::new()]);
     let (mut followed, mut budget, mut passes) = (0, SPARE_PATHS, 0);
     while let Some(flipped) = queue.pop_front() {
@@ -119,7 +152,8 @@ fn explore<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_>) -> Expl
         if path.ending == Ending::Diverges || path.frame.passes.is_empty() {
             continue;
         }
-        let mut checked = rules::check(&path.frame, &Options::default());
+        let mut checked = rules::check(&path.frame, &options(route));
+        exploration.fulfilled.extend(checked.findings.iter().filter_map(expected_at));
         // What holds for every use of a pass is reported with the pass.
         checked.findings.retain(|finding| finding.use_site.is_some());
         exploration.paths.push(Checked {
@@ -145,11 +179,11 @@ pub(super) fn check<'a>(
     let explored = explore(krate, graph, route);
     let joined =
         std::cell::LazyCell::new(|| explore(krate, graph, Route { joins_branches: true, ..route }));
-    let mut verdict = Verdict::default();
+    let mut verdict = Verdict { fulfilled: explored.fulfilled.clone(), ..Verdict::default() };
     if wants_plan {
         let paths = explored.paths.iter().filter(|checked| !checked.is_speculative());
         verdict.plan =
-            Planned::of(&Vec::from_iter(paths.map(|checked| &checked.path)), &Options::default());
+            Planned::of(&Vec::from_iter(paths.map(|checked| &checked.path)), &options(route));
     }
     let mut seen = FxHashSet::default();
     let mut advised = FxHashSet::default();
@@ -158,6 +192,7 @@ pub(super) fn check<'a>(
         verdict.uses.extend(frame.passes.iter().map(|pass| (pass.ty.decl.site, pass.site)));
         verdict.unfollowed.extend(unfollowed);
         verdict.called.extend(called);
+        verdict.expectations.extend(expectations(frame));
         for finding in checked.findings.iter().filter(|finding| seen.insert(key(finding))) {
             // Each setting of the switches fuses differently, and one piece of advice covers them all.
             if finding.lint == Lint::FusablePasses {
@@ -168,7 +203,21 @@ pub(super) fn check<'a>(
                 }
                 advised.extend(sites);
             }
+            let pass = frame.passes[finding.passes[0]].site;
+            let refutes = |other: &Checked<'_>| {
+                other.finding(finding).is_none()
+                    && other.path.frame.passes.iter().any(|p| p.site == pass)
+            };
+            if finding.lint.needs_every_path() && explored.paths.iter().any(refutes) {
+                continue;
+            }
             let mut finding = finding.clone();
+            if let Some(Fix::Fuse(places)) = &mut finding.fix {
+                places
+                    .iter_mut()
+                    .zip(&finding.passes)
+                    .for_each(|(place, &pass)| place[1] = entries[pass]);
+            }
             if explored
                 .paths
                 .iter()
@@ -189,6 +238,7 @@ pub(super) fn check<'a>(
     if explored.paths.is_empty() && !explored.is_complete {
         verdict.unfollowed.push(graph.scope.site(&graph.signature.ident));
     }
+    verdict.is_complete = explored.is_complete && verdict.unfollowed.is_empty();
     verdict.unfollowed.sort();
     verdict.unfollowed.dedup();
     verdict

@@ -1,6 +1,7 @@
 //! The plan cache. Plans hold the textures and the bind groups, so evicting them bounds it all.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use tilewise_lint::frame::Load;
 use tilewise_lint::plan::{Options, Plan};
@@ -22,6 +23,8 @@ const PLAN_AGE: u64 = 600;
 const BINDING_AGE: u64 = 16;
 /// The same while plans are being made. A window that is dragged leaves new imports behind each frame.
 const BINDING_AGE_ON_MISS: u64 = 3;
+/// After how many new textures in a row an import is no longer taken for a ring of them.
+const CHURN: u32 = 20;
 /// How many renders pass between looks at the age of things.
 const SWEEP_INTERVAL: u64 = 8;
 
@@ -76,7 +79,18 @@ impl Plans {
         gpu.compiled.code.shrink_to(MAX_PIPELINES);
     }
 
-    pub fn end_frame(&mut self, gpu: &mut Gpu) {
+    pub fn end_frame(&mut self, gpu: &mut Gpu, options: &Options) {
+        if let Some(plan) =
+            self.cached.front_mut().filter(|plan| plan.new_for(CHURN).next().is_some())
+        {
+            let mut frame = plan.key.frame.clone();
+            for id in plan.new_for(CHURN) {
+                frame.resources[id].created = Some(frame.resources[id].site);
+            }
+            let report = Arc::make_mut(&mut plan.report);
+            report.findings = rules::check(&frame, options).findings;
+            report.findings.retain(|finding| finding.level() != Level::Allow);
+        }
         gpu.now += 1;
         if gpu.now.is_multiple_of(SWEEP_INTERVAL) {
             self.cached.retain(|plan| plan.last_used + PLAN_AGE >= gpu.now);

@@ -50,6 +50,8 @@ struct ExternalUse {
     pass: Id<Pass>,
     needs: Allocation,
     is_written: bool,
+    /// For how many frames in a row it has been a texture that was not seen before.
+    new_for: u32,
 }
 
 impl Prepared {
@@ -115,7 +117,7 @@ impl Prepared {
             let Some(needs) = plan.memory.needs[resource] else { continue };
             let Some(place) = plan.memory.places[resource] else {
                 self.externals[resource]
-                    .get_or_insert(ExternalUse { pass, needs, is_written: false })
+                    .get_or_insert(ExternalUse { pass, needs, is_written: false, new_for: 0 })
                     .is_written |= used.writes();
                 continue;
             };
@@ -163,6 +165,7 @@ impl Prepared {
                 }
             };
             if let Object::Texture(texture) = &object {
+                let mut is_new = false;
                 for (index, slot) in
                     self.external_views.iter().filter(|(_, slot)| slot.resource == *resource)
                 {
@@ -171,9 +174,20 @@ impl Prepared {
                     let key = (texture.clone(), slot.spec.clone());
                     let view = match external {
                         External::Output(_) => create(&key),
-                        _ => gpu.views.get(key, gpu.now, create).cloned(),
+                        _ => {
+                            let create = |key: &_| {
+                                is_new = matches!(external, External::Import(_));
+                                create(key)
+                            };
+                            gpu.views.get(key, gpu.now, create).cloned()
+                        }
                     };
                     self.bound.views[*index] = Some(view.map_err(in_pass(pass))?);
+                }
+                if let Some(used) =
+                    self.externals[*resource].as_mut().filter(|used| used.is_written)
+                {
+                    used.new_for = if is_new { used.new_for.saturating_add(1) } else { 0 };
                 }
             }
             self.bound.objects[*resource] = Some(object);
@@ -300,6 +314,14 @@ impl Prepared {
         });
         self.unbind(recording);
         result
+    }
+
+    /// The imports that have now been drawn to as new textures for this many `frames`.
+    pub(super) fn new_for(&self, frames: u32) -> impl Iterator<Item = Id<Resource>> {
+        let externals = self.externals.entries();
+        externals
+            .filter(move |(_, used)| used.is_some_and(|used| used.new_for == frames))
+            .map(|(id, _)| id)
     }
 
     /// Lets go of the bind groups that were last used before `time`.

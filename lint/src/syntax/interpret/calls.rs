@@ -9,7 +9,7 @@ use crate::frame::BlockKind;
 use crate::syntax::arguments::{is_configured, last_name};
 use crate::syntax::modules::{Scope, address};
 use crate::syntax::names::{Def, Namespace, segments};
-use crate::syntax::pass::read_graph_attribute;
+use crate::syntax::pass::{GraphAttribute, read_graph_attribute};
 
 /// How deep calls are followed.
 pub(super) const MAX_DEPTH: usize = 32;
@@ -22,8 +22,12 @@ impl<'a> Interpreter<'a, '_> {
         self.stack.push(function);
         let obscured = std::mem::replace(&mut self.obscured, function.generic_names().collect());
         if let Some(attribute) = function.graph_attribute() {
-            let (levels, _) = read_graph_attribute(function.scope.file, attribute);
-            self.open_block(BlockKind::Levels(levels), function.scope.site(attribute));
+            let GraphAttribute { levels, budget, .. } =
+                read_graph_attribute(function.scope.file, attribute);
+            self.open_block(
+                BlockKind::Graph { levels, budget },
+                function.scope.site(attribute.path()),
+            );
         }
         let outcome = self.scoped(|this| {
             this.scope = function.scope;
@@ -139,6 +143,9 @@ impl<'a> Interpreter<'a, '_> {
             known.or_else(|| self.standard_method(&call.receiver, &receiver, &name, &arguments))
         {
             return Ok(result);
+        }
+        if name == "create_texture" {
+            self.created.insert(self.unknown(expr).identity(), self.scope.site(&call.method));
         }
         if let (Value::List(items), "push", 1) = (&mut receiver, name.as_str(), arguments.len()) {
             items.append(&mut arguments);

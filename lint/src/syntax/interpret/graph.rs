@@ -116,7 +116,11 @@ impl<'a> Interpreter<'a, '_> {
                     .add(buffer(bytes.as_u32().map(u64::from), Lifetime::Frame)),
             ),
             ("import", [texture]) => {
-                self.external(texture, target(shape_of(texture), Lifetime::Imported))
+                let created = self.created.get(&texture.identity()).copied();
+                self.external(
+                    texture,
+                    Resource { created, ..target(shape_of(texture), Lifetime::Imported) },
+                )
             }
             ("import_buffer", [given]) => self.external(given, buffer(None, Lifetime::Imported)),
             ("output", [texture]) => {

@@ -20,14 +20,16 @@ use quote::ToTokens;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syn::spanned::Spanned;
 
+pub(super) use self::opaque::Mentions;
 use self::value::{Symbol, Value, hash};
+use super::Config;
 use super::field::type_name;
 use super::items::{Crate, Function};
 use super::modules::{Scope, address};
 use super::names::{Def, Namespace};
 use super::pass::graph_position;
 use crate::frame::{Block, Frame, Lifetime, Pass, Resource};
-use crate::{Id, Site, Table};
+use crate::{Id, Site, Table, cost};
 
 /// The most expressions that one path may evaluate.
 const FUEL: u32 = 200_000;
@@ -43,8 +45,8 @@ pub(super) struct Route<'r> {
     pub is_nested: bool,
     /// That graph calls `g.optimize()`.
     pub is_optimized: bool,
-    /// The frame size to assume.
-    pub size: [u32; 2],
+    /// The frame size to assume, and the settings.
+    pub config: &'r Config,
 }
 
 /// One path, followed to its end.
@@ -168,6 +170,8 @@ struct Interpreter<'a, 'r> {
     namespace: u64,
     /// Resources that have an identity beyond their handle, such as imports.
     known: FxHashMap<u64, Id<Resource>>,
+    /// The textures that this path makes, by their identity.
+    created: FxHashMap<u64, Site>,
     /// The roots of unknown values whose parts may have been changed.
     thawed: FxHashSet<u64>,
     /// How many times a switch was consulted.
@@ -182,7 +186,8 @@ pub(super) fn follow<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_
         route,
         path: Path {
             frame: Frame {
-                size: route.size,
+                size: route.config.size.unwrap_or(cost::ASSUMED_SIZE),
+                settings: route.config.settings(),
                 size_is_assumed: true,
                 is_optimized: route.is_optimized,
                 ..Frame::default()
@@ -205,6 +210,7 @@ pub(super) fn follow<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_
         block: None,
         namespace: 0,
         known: FxHashMap::default(),
+        created: FxHashMap::default(),
         thawed: FxHashSet::default(),
         asked: 0,
         has_graph_escaped: false,

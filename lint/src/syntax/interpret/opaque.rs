@@ -11,7 +11,7 @@ use crate::frame::{Lifetime, builtin};
 
 /// The names in a piece of code, and whether it can jump out of itself.
 #[derive(Default)]
-pub(super) struct Mentions {
+pub(in crate::syntax) struct Mentions {
     pub names: Vec<String>,
     pub jumps: bool,
     /// It has a `?`, or a macro that may hide a `return`.
@@ -26,6 +26,12 @@ impl Mentions {
         mentions
     }
 
+    pub fn of_statements(statements: &[syn::Stmt]) -> Self {
+        let mut mentions = Self::default();
+        statements.iter().for_each(|statement| mentions.visit_stmt(statement));
+        mentions
+    }
+
     pub fn of_tokens(tokens: &TokenStream) -> Self {
         let mut mentions = Self::default();
         mentions.add_tokens(tokens.clone());
@@ -37,7 +43,14 @@ impl Mentions {
             match token {
                 TokenTree::Ident(name) => self.names.push(name.to_string()),
                 TokenTree::Group(group) => self.add_tokens(group.stream()),
-                _ => {}
+                // A format string can name variables too.
+                TokenTree::Literal(text) => {
+                    let text = text.to_string();
+                    let names =
+                        text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
+                    self.names.extend(names.map(str::to_owned));
+                }
+                TokenTree::Punct(_) => {}
             }
         }
     }
