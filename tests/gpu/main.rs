@@ -17,6 +17,7 @@ mod merging;
 mod optimize;
 mod oracle;
 mod passes;
+mod random_effects;
 mod random_graphs;
 mod resources;
 mod taps;
