@@ -1,12 +1,15 @@
 //! Benchmarks, each as a ratio within one run: `cargo bench --bench ratios -- [NAME [ARGUMENT]...]`.
 
 mod analysis;
+mod by_hand;
+mod post_chain;
 
 use std::time::{Duration, Instant};
 
 type Benchmark = fn(&[String]);
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("analysis", analysis::run)];
+const BENCHMARKS: &[(&str, Benchmark)] =
+    &[("analysis", analysis::run), ("post_chain", post_chain::run)];
 
 fn main() {
     let arguments: Vec<_> =
