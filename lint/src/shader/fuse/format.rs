@@ -81,7 +81,7 @@ impl Encoding {
         let (label, lines) = match self.number {
             Number::Float => return None,
             Number::Uint | Number::Sint if red == 32 => return None,
-            Number::Unorm => ("unorm", [&largest(0), NAN_TO_ZERO, UNORM].join("\n")),
+            Number::Unorm => ("unorm", [&largest(0), UNORM].join("\n")),
             Number::Srgb => ("srgb", [NAN_TO_ZERO, SRGB].join("\n")),
             Number::Snorm => ("snorm", [&largest(1), NAN_TO_ZERO, SNORM].join("\n")),
             Number::Half => ("float", HALF.to_owned()),
@@ -98,7 +98,11 @@ const NAN_TO_ZERO: &str = "\
 let is_nan = (bitcast<vec4u>(value) & vec4(0x7fffffffu)) > vec4(0x7f800000u);
 let number = select(value, vec4(0.0), is_nan);";
 
-const UNORM: &str = "return round(saturate(number) * largest) / largest;";
+// The shift wraps the bits of every NaN to below those of zero, so one integer clamp also saturates.
+// At each width, `largest` times its reciprocal is exactly 1.
+const UNORM: &str = "\
+let bits = clamp(bitcast<vec4i>(value) + 0x7fffff, vec4(0x7fffff), vec4(0x3fffffff)) - 0x7fffff;
+return round(bitcast<vec4f>(bits) * largest) * (1.0 / largest);";
 
 // Through an integer, which has no negative zero.
 const SNORM: &str = "\
