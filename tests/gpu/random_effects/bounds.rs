@@ -16,6 +16,8 @@ pub struct Drift {
     coarsest: [f32; 2],
     /// A bit for each output of each pass on the way to it that a fused read stands for.
     removed: u64,
+    /// Whether a GPU may round one of those outputs otherwise than a fused shader does.
+    pub is_loose: bool,
 }
 
 impl Drift {
@@ -24,17 +26,15 @@ impl Drift {
             summed: [0, 1].map(|part| self.summed[part].max(other.summed[part])),
             coarsest: [0, 1].map(|part| self.coarsest[part].max(other.coarsest[part])),
             removed: self.removed | other.removed,
+            is_loose: self.is_loose || other.is_loose,
         }
     }
 
-    /// Zero where nothing on the way was fused.
-    pub fn bound(self, channel: usize) -> f32 {
-        let (part, removed) = (channel / 3, self.removed.count_ones().max(1) as f32);
-        self.summed[part].min(removed * self.coarsest[part] + self.noise(part))
-    }
-
-    fn noise(self, part: usize) -> f32 {
-        self.summed[part].min(8.0 * NOISE)
+    /// The bound for a `channel` of a target with these `steps`. Zero if nothing before it was fused.
+    pub fn bound(self, channel: usize, steps: [f32; 2]) -> f32 {
+        let (part, removed) = (channel / 3, self.removed.count_ones() as f32);
+        // However small a difference is, the target's own rounding can make a step of it.
+        self.summed[part].min(removed * (self.coarsest[part] + NOISE) + steps[part] + NOISE)
     }
 }
 
@@ -63,6 +63,7 @@ pub fn trace(recipe: &Recipe, report: &Report) -> (Vec<Drift>, Fusions) {
             let Some((writer, bit)) = writers[input.target] else { continue };
             if together(writer, pass) {
                 drift.removed |= bit;
+                drift.is_loose |= !input.read.texels.rounds_alike();
                 *match writer.kind {
                     Kind::Mesh { .. } => &mut fusions.geometry,
                     _ if input.read.is_moved => &mut fusions.tap,

@@ -68,6 +68,11 @@ impl Texels {
         self.scalar() == "f32" && self.bits[0] < 32 && !self.format.has_depth_aspect()
     }
 
+    /// Whether GPUs agree on the nearest value. They need not for sRGB and small floats.
+    pub fn rounds_alike(self) -> bool {
+        !matches!((self.number, self.bits[0]), (Number::Srgb, _) | (Number::Float, ..32))
+    }
+
     /// The widest gap between two neighbouring values within [`RANGE`], of colour and of alpha.
     pub fn steps(self) -> [f32; 2] {
         let step = |channel: usize| match (self.number, self.bits[channel]) {

@@ -173,7 +173,12 @@ impl Recipe {
             passes.push(pass);
         }
         let start = if has_mesh || maker.rng.bool() { 0 } else { maker.rng.usize(..count - 1) };
-        let end = if maker.one_in(3) { start } else { maker.rng.usize(start + 2..=count) };
+        let end = match maker.rng.u32(..3) {
+            // The longer a block, the less often a mesh can join it.
+            0 | 1 if has_mesh => maker.rng.usize(2..=count.min(3)),
+            0 => start,
+            _ => maker.rng.usize(start + 2..=count),
+        };
         let mut pictures = maker.written.clone();
         pictures.retain(|&target| {
             target == 0 || (!maker.targets[target].format.has_depth_aspect() && maker.one_in(6))

@@ -3,6 +3,7 @@
 //! `TILEWISE_EFFECTS` sets how many graphs are tried, and `TILEWISE_FIRST_EFFECT` the first seed.
 
 mod bounds;
+mod extremes;
 mod formats;
 mod graphs;
 mod mesh;
@@ -28,7 +29,7 @@ struct Tally {
     geometry: u64,
     /// Graphs that `g.optimize()` made cheaper.
     cheaper: u64,
-    /// Channels that fusion could have moved, and those that it did.
+    /// Channels after fusion whose rounding can be emulated exactly, and those that still moved.
     channels: u64,
     moved: u64,
     /// The largest share of its bound that a difference took.
@@ -46,6 +47,12 @@ fn with_packed_floats() -> Option<Gpu> {
     };
     let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).ok()?;
     Some(Gpu { device, queue })
+}
+
+fn can_draw_to(gpu: &Gpu, format: Format) -> bool {
+    let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+    gpu.texture(format, [1, 1], TextureUsages::RENDER_ATTACHMENT);
+    pollster::block_on(scope.pop()).is_none()
 }
 
 /// The bytes of each of the recipe's pictures.
@@ -106,16 +113,19 @@ fn check(
         let texels = recipe.targets[target];
         let pairs = texels.decode(&expected).into_iter().zip(texels.decode(&actual));
         for (index, ((channel, expected), (_, actual))) in pairs.enumerate() {
-            let (distance, bound) = ((expected - actual).abs(), drifts[target].bound(channel));
+            let (distance, bound) =
+                ((expected - actual).abs(), drifts[target].bound(channel, texels.steps()));
             if distance.is_nan() || distance > bound {
                 return Err(format!(
                     "value {index} of target {target} is {actual}, and not within {bound} of {expected}"
                 ));
             }
             if bound > 0.0 {
+                tally.worst = tally.worst.max(distance / bound);
+            }
+            if bound > 0.0 && !drifts[target].is_loose {
                 tally.channels += 1;
                 tally.moved += u64::from(distance > bounds::NOISE);
-                tally.worst = tally.worst.max(distance / bound);
             }
         }
     }
@@ -131,7 +141,7 @@ fn optimised_pictures_are_within_a_step_for_each_removed_texture() {
     let own = if is_gl(&shared) { None } else { with_packed_floats() };
     let gpu = own.as_ref().unwrap_or(&shared);
     let mut formats = formats::COLORS.to_vec();
-    formats.retain(|texels| own.is_some() || texels.format != Format::Rg11b10Ufloat);
+    formats.retain(|texels| can_draw_to(gpu, texels.format));
 
     let mut renderers = [Schedule::Reference, Schedule::Planned].map(|way| renderer(gpu, way));
     let (mut tally, mut failed) = (Tally::default(), Vec::new());
@@ -153,6 +163,6 @@ fn optimised_pictures_are_within_a_step_for_each_removed_texture() {
         let Tally { pixel, tap, geometry, cheaper, channels, moved, .. } = tally;
         assert!([pixel, tap, geometry, cheaper].iter().all(|&graphs| graphs >= count / 10));
         // Not rounding at all would stay within the bound, but move far more.
-        assert!(moved * 10 < channels);
+        assert!(moved * 50 < channels);
     }
 }
