@@ -299,6 +299,12 @@ impl fmt::Display for Difference {
             "`{field}` of `{pass}` differs from the reference schedule in {pixels} pixels"
         )?;
         writeln!(f, "  --> {site}\n   = note: it runs as {step}")?;
+        if step.contains(" + ") {
+            writeln!(
+                f,
+                "   = note: a fused read may be one rounding step off, and a threshold or a steep curve amplifies that"
+            )?;
+        }
         write!(f, "   = note: at ({x}, {y}) it is {planned:?}, and not {reference:?}")
     }
 }

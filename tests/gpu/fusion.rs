@@ -222,3 +222,36 @@ fn the_advice_to_fuse_gives_the_bytes_that_fusing_saves() {
         apart.report.bytes() - fused.report.bytes()
     );
 }
+
+#[test]
+fn a_hash_of_uv_keeps_its_own_vertices() {
+    let pass = |name, vertex: &str, color: &str| {
+        let wgsl = format!(
+            "{vertex}
+            @group(0) @binding(0) var src: texture_2d<f32>;
+            @fragment fn main(@builtin(position) at: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {{
+                let texel = textureLoad(src, vec2i(at.xy), 0);
+                return {color};
+            }}"
+        );
+        DynamicPass::new(name, &wgsl).unwrap()
+    };
+    let upside_down = "
+        struct Corner { @builtin(position) at: vec4f, @location(0) uv: vec2f }
+        @vertex fn corner(@builtin(vertex_index) index: u32) -> Corner {
+            let at = vec2f(f32(index / 2u), f32(index & 1u)) * 4.0 - 1.0;
+            return Corner(vec4f(at, 0.0, 1.0), at * vec2f(0.5, -0.5) + 0.5);
+        }";
+    let hash = "vec4f(texel.gba, fract(sin(dot(uv, vec2f(12.9898, 78.233))) * 43758.5453))";
+    let grain = pass("Grain", "", hash);
+    let cases = [(pass("Copy", upside_down, "texel"), 2), (pass("Again", upside_down, hash), 3)];
+    for (next, steps) in &cases {
+        let rendered = exact(&gpu(), |g, screen| {
+            g.optimize();
+            g.add(Next { color: screen, depth: None, resolved: None, quad: Quad::left(RED, 0.5) });
+            g.add(grain.fields().read("src", screen).color(screen));
+            g.add(next.fields().read("src", screen).color(screen));
+        });
+        assert_eq!(rendered.steps().len(), *steps, "{}", rendered.report);
+    }
+}

@@ -166,7 +166,10 @@ impl Builder<'_, '_> {
                 self.colors.push(Color { target: dst, is_plain: true, is_written: true });
             }
             13 => {
+                // A raw pass's own commands are for wgpu to refuse.
+                let is_wild = std::mem::take(&mut self.is_wild);
                 let (src, dst) = (self.source(true), g.target(Format::Rgba8Unorm));
+                self.is_wild = is_wild;
                 g.add(CopyCorner { src, dst });
                 self.colors.push(Color { target: dst, is_plain: true, is_written: true });
             }

@@ -112,3 +112,18 @@ fn a_tapped_pass_may_have_producers_and_per_pixel_readers_of_its_own() {
     });
     assert_eq!(rendered.steps(), ["Noise + Fork + Shift + Lighten"]);
 }
+
+#[test]
+fn a_pass_that_chooses_a_mip_is_not_run_for_taps() {
+    let (shrink, cross) = (effect("", "return textureSample(src, edges, uv);"), effect("", CROSS));
+    let rendered = exact(&gpu(), |g, screen| {
+        g.optimize();
+        let large = g.target(Format::Rgba8Unorm.scale(4.0).mips(4));
+        let small = g.target(Format::Rgba16Float);
+        g.add(Noise { dst: large, seed: 3 });
+        g.generate_mips(large);
+        g.add(shrink.fields().read("src", large).color(small));
+        g.add(cross.fields().read("src", small).color(screen));
+    });
+    assert_eq!(rendered.steps().last().unwrap(), "Effect");
+}

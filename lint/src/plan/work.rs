@@ -9,7 +9,7 @@ use super::{Access, Attach, Node, Part, Plane, Use, UseId};
 use crate::frame::{
     Arg, Extent, Field, Frame, Lifetime, PassKind, Resource, Role, Shape, Slot, View,
 };
-use crate::shader::analysis::TextureReads;
+use crate::shader::analysis::{Coverage, TextureReads};
 use crate::{Id, Table, cost};
 
 /// The sample count that costs assume where it is a setting.
@@ -217,6 +217,33 @@ impl Work {
         let ty = &self.nodes[by.node].ty;
         let variable = ty.interface.variable_of(self.used(by).field)?;
         ty.program.as_ref()?.analysis.reads(variable)
+    }
+
+    /// Whether two fullscreen passes draw the same triangles.
+    pub(super) fn share_vertices(&self, a: Id<Node>, b: Id<Node>) -> bool {
+        let corners =
+            |node: Id<Node>| match &self.nodes[node].ty.program.as_ref()?.analysis.coverage {
+                Coverage::Full(screen) => Some((screen.draw, &screen.positions)),
+                _ => None,
+            };
+        corners(a) == corners(b)
+    }
+
+    /// Whether the read `by` has the size of what its pass draws, as its footprint assumes.
+    pub(super) fn is_read_at_size(&self, by: UseId) -> bool {
+        let mut targets = self.nodes[by.node].attachments();
+        targets.all(|(target, _)| {
+            self.extent(target.view).equals(self.extent(self.used(by).view)) != Some(false)
+        })
+    }
+
+    /// Whether a fullscreen pass gives the same result if its varyings differ in their last bits.
+    /// In a texture of another size, `uv` can lie on the border between two texels.
+    pub(super) fn is_repeatable(&self, node: Id<Node>) -> bool {
+        let is_on_borders = |(by, _)| {
+            self.reads(by).is_some_and(|reads| reads.is_whole) && !self.is_read_at_size(by)
+        };
+        self.nodes[node].ty.is_repeatable() && !self.uses_of(node).any(is_on_borders)
     }
 
     /// The usage that a texture needs for `used`.

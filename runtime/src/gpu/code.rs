@@ -35,6 +35,8 @@ impl Hash for TypeKey {
 pub(super) struct CodeKey {
     /// Each stage's type and, where they are fused, its wiring.
     stages: Vec<(TypeKey, Vec<Input>, Vec<Output>)>,
+    /// The index of the stage whose vertices are drawn.
+    screen: Option<usize>,
     pixels: Pixels,
 }
 
@@ -47,7 +49,9 @@ impl CodeKey {
                 wiring.next().map(|s| (s.inputs, s.outputs)).unwrap_or_default();
             (TypeKey(work.nodes[node].ty.clone()), inputs, outputs)
         };
-        Self { stages: group.nodes.iter().map(stage).collect(), pixels }
+        let screen = group.screen(work);
+        let screen = group.nodes.iter().position(|&node| node == screen);
+        Self { stages: group.nodes.iter().map(stage).collect(), screen, pixels }
     }
 }
 

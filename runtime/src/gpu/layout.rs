@@ -81,7 +81,7 @@ impl Builder<'_> {
                     uniform(offset)
                 }
                 (&Supply::Sampler(field), BindingType::Sampler(kind)) => {
-                    let spec = self.sampler(id, original)?;
+                    let spec = self.sampler(group, id, original)?;
                     if !spec.compares && spec.state.filter == wgpu::FilterMode::Nearest {
                         *kind = SamplerBindingType::NonFiltering;
                     }
@@ -106,7 +106,7 @@ impl Builder<'_> {
                             .flat_map(|program| program.samplings())
                             .filter(|&(texture, _)| texture == original);
                         let specs: Result<Vec<_>, _> =
-                            samplers.map(|(_, sampler)| self.sampler(id, sampler)).collect();
+                            samplers.map(|(_, sampler)| self.sampler(group, id, sampler)).collect();
                         *filterable =
                             specs?.iter().any(|spec| spec.state.filter == wgpu::FilterMode::Linear);
                     }
@@ -143,7 +143,12 @@ impl Builder<'_> {
 
     /// The sampler for `variable` of the pass `id`. Where it cannot filter, it takes the nearest
     /// texel if that is known to be the same.
-    fn sampler(&self, id: Id<Node>, variable: Variable) -> Result<SamplerSpec, String> {
+    fn sampler(
+        &self,
+        group: &Group,
+        id: Id<Node>,
+        variable: Variable,
+    ) -> Result<SamplerSpec, String> {
         let (work, node) = (&self.plan.work, &self.plan.work.nodes[id]);
         let program = node.ty.program.as_ref().ok_or("it has no shader")?;
         let field = match node.ty.interface.supply(variable) {
@@ -166,6 +171,21 @@ impl Builder<'_> {
                 .is_some_and(|texture| program.samplings().any(|pair| pair == (texture, variable)))
         };
         let sampled: Vec<_> = work.uses_of(id).map(|(by, _)| by).filter(is_sampled).collect();
+        let is_in_place = |&by: &UseId| {
+            work.reads(by).is_none_or(|reads| reads.footprint == Footprint::Pixel)
+                && work.extent(work.used(by).view).size == self.size(id)
+        };
+        // A fused shader takes whole texels of the removed targets, and so it may of the others.
+        let is_bounded = |&by: &UseId| {
+            work.format(work.used(by).view)
+                .is_some_and(|f| f.block_copy_size(None) == Some(f.components().into()))
+        };
+        if group.is_fused()
+            && field.is_none()
+            && sampled.iter().all(|by| is_in_place(by) && is_bounded(by))
+        {
+            spec.state.filter = wgpu::FilterMode::Nearest;
+        }
         let filters = |format: Format| {
             format.sample_type(None, Some(self.gpu.device.features()))
                 == Some(TextureSampleType::Float { filterable: true })
@@ -178,10 +198,6 @@ impl Builder<'_> {
             .filter(|_| !spec.compares && spec.state.filter == wgpu::FilterMode::Linear)
         else {
             return Ok(spec);
-        };
-        let is_in_place = |&by: &UseId| {
-            work.reads(by).is_none_or(|reads| reads.footprint == Footprint::Pixel)
-                && work.extent(work.used(by).view).size == self.size(id)
         };
         let is_builtin = node.ty.decl.site.file.is_empty();
         if field.is_some() || !(is_builtin || sampled.iter().all(is_in_place)) {

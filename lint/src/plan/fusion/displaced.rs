@@ -94,7 +94,7 @@ impl Fuser<'_> {
             () if node.kind() != PassKind::Fullscreen => Err("the pass before draws geometry"),
             () if self.work.uses_of(id).any(is_needed) => Err("a later pass needs that target too"),
             () if self.needs_neighbours(id) => Err("the pass before takes derivatives"),
-            () if !node.ty.is_repeatable() => {
+            () if !self.work.is_repeatable(id) => {
                 Err("the pass before may amplify the last bits of an interpolated value")
             }
             () => Ok(()),
@@ -111,7 +111,8 @@ impl Fuser<'_> {
             let mut samplers = self.samplers(id, reads.texture).peekable();
             let is_sampled = samplers.peek().is_some();
             let is_plain = samplers.all(|state| state.is_some_and(|state| state.anisotropy == 1));
-            is_sampled && !reads.is_whole && (work.ranges(node, used).0.len() > 1 || !is_plain)
+            let is_level_zero = reads.is_whole && work.is_read_at_size(by);
+            is_sampled && !is_level_zero && (work.ranges(node, used).0.len() > 1 || !is_plain)
         };
         fuse::differentiates(program)
             || (program.analysis.derivatives && work.uses_of(id).any(level_shows))
@@ -163,12 +164,18 @@ impl Fuser<'_> {
     /// Whether each pixel of the mesh's attachment `by` holds its last fragment's depth, or the clear value.
     pub(super) fn check_depth_link(&self, by: UseId) -> Result<(), Obstacle> {
         let state = &self.work.nodes[by.node].ty.decl.state;
-        let is_exact = self.work.used(by).attach().is_some_and(|attach| attach.slot == Slot::Depth)
-            && state.depth_write
-            && state.depth_bias == DepthBiasState::default()
-            && !state.unclipped_depth;
-        let phrase = "leaves more in depth or stencil than its fragments' own depth";
-        require(is_exact && self.starts_cleared(by), Obstacle::Unsupported(by.node, phrase))
+        let is_depth = self.work.used(by).attach().is_some_and(|attach| attach.slot == Slot::Depth);
+        let phrase = match () {
+            () if !is_depth => "has its stencil read",
+            () if !state.depth_write => "has its depth read, but has `depth_write = false`",
+            () if state.depth_bias != DepthBiasState::default() => {
+                "has its depth read, but has a `depth_bias`"
+            }
+            () if state.unclipped_depth => "has its depth read, but has `unclipped_depth`",
+            () if !self.starts_cleared(by) => "has its depth read, but does not clear it",
+            () => return Ok(()),
+        };
+        Err(Obstacle::Unsupported(by.node, phrase))
     }
 
     fn starts_cleared(&self, by: UseId) -> bool {

@@ -69,6 +69,21 @@ impl Group {
         uncovered.into_iter().chain([(Pixels::Drawn, mesh.unwrap_or(self.last()))])
     }
 
+    /// The fullscreen pass whose vertices the others are drawn with. Other vertices give varyings
+    /// that differ in their last bits, so it is one that could show that, if there is one.
+    pub fn screen(&self, work: &Work) -> Id<Node> {
+        let is_tested =
+            work.nodes[self.last()].attachments().any(|(_, attach)| !attach.slot.is_color());
+        let differs = self.nodes.iter().any(|&node| !work.share_vertices(node, self.last()));
+        let minds = |&node: &Id<Node>| self.taps_of(node).is_none() && !work.is_repeatable(node);
+        let mut nodes = self
+            .nodes
+            .iter()
+            .copied()
+            .filter(|_| differs && !is_tested && self.mesh(work).is_none());
+        nodes.rfind(minds).unwrap_or(self.last())
+    }
+
     /// How often `node` runs for one fragment, if taps run it.
     pub(super) fn taps_of(&self, node: Id<Node>) -> Option<u32> {
         let taps =
@@ -122,6 +137,7 @@ impl Group {
                 },
             }
         };
+        let screen = self.screen(work);
         let stage = |&id: &Id<Node>| {
             let node = &work.nodes[id];
             let input = |link: &Link| {
@@ -139,6 +155,7 @@ impl Group {
                 program: node.ty.program.as_ref()?,
                 inputs: links.filter_map(input).collect(),
                 outputs: self.outputs(work, id).into_iter().map(output).collect(),
+                gives_vertices: id == screen,
                 free_group: node.ty.free_group(),
             })
         };

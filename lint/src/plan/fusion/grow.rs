@@ -44,6 +44,12 @@ impl Fuser<'_> {
         require(!is_mesh || !links.is_empty(), Obstacle::Kind(producer))?;
         self.check_links(links, producer, group)?;
         self.check_feedback(&grown)?;
+        let keeps_its_varyings = is_mesh
+            || grown.taps_of(producer).is_some()
+            || work.share_vertices(producer, grown.screen(work))
+            || work.is_repeatable(producer);
+        let phrase = "may amplify the last bits of `uv`, and a later pass needs other vertices";
+        require(keeps_its_varyings, Obstacle::Unsupported(producer, phrase))?;
         self.check_limits(&grown)?;
         Ok(grown)
     }
@@ -122,8 +128,9 @@ impl Fuser<'_> {
         let (from, to) = (target(producer)?, target(group.last())?);
         let mut verdicts = vec![self.tap_if_needed(producer, links, group)];
         verdicts.extend(links.iter().map(|&link| self.check_link(link)));
+        let other_size = links.iter().find(|link| !work.is_read_at_size(link.consumer));
         let other_size =
-            links.first().map_or(Obstacle::Shape, |link| Obstacle::ReadSize(link.consumer));
+            other_size.map_or(Obstacle::Shape, |link| Obstacle::ReadSize(link.consumer));
         verdicts.push(require(work.extent(from).equals(work.extent(to)), other_size));
         let is_single = |view| require(work.shape(view).samples.map(|n| n == 1), Obstacle::Shape);
         verdicts.extend([from, to].map(is_single));

@@ -53,6 +53,8 @@ pub struct Stage<'a> {
     pub inputs: Vec<Input>,
     /// Its colour outputs, by location. A mesh's depth may follow them.
     pub outputs: Vec<Output>,
+    /// Its vertices are the ones that are drawn, unless a mesh's are. By default those of the last are.
+    pub gives_vertices: bool,
     /// The lowest `@group` that is not the user's own.
     pub free_group: u32,
 }
@@ -175,6 +177,7 @@ pub fn obstacle(program: &Program) -> Option<&'static str> {
         program,
         inputs: Vec::new(),
         outputs: outputs.collect(),
+        gives_vertices: true,
         free_group: 0,
     };
     match Trimmed::new(0, &stage, &Default::default(), Run::InPlace) {
@@ -220,7 +223,8 @@ fn join(stages: &[Trimmed<'_>], pixels: Pixels) -> Result<Fused, FuseError> {
 
     let mut names = Names::of(&linked.module);
     let linked_text = write::write(&linked, &names)?;
-    let screen = last.screen.filter(|_| drawn_mesh.is_none());
+    let drawn = stages.iter().find(|stage| stage.stage.gives_vertices).unwrap_or(last);
+    let screen = drawn.screen.filter(|_| drawn_mesh.is_none());
     let mut varyings = Varyings::new(screen, &linked, &mut names);
     let mut fragment = Fragment::new(&linked, &mut names, &mut varyings);
     for (stage, function) in stages.iter().zip(functions) {

@@ -45,6 +45,7 @@ fn input(program: &Program, name: &str, stage: usize, location: u32) -> Option<I
 fn chain<'a>(programs: &[&'a Program], format: F) -> Vec<Stage<'a>> {
     let stages = programs.iter().enumerate().map(|(index, &program)| Stage {
         free_group: 0,
+        gives_vertices: false,
         name: ["First", "Second", "Third"][index],
         program,
         inputs: Vec::from_iter(
