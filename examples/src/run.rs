@@ -29,7 +29,8 @@ impl Example {
 
 /// Lets `draw` render, saves the picture as `name`.png, and prints the last frame's report.
 ///
-/// Beside the example's own `flags`, it takes `--reference` and `--size=WxH`.
+/// Beside the example's own `flags`, it takes `--reference`, `--size=WxH`, and `--html`, which
+/// also saves the report as `name`.html.
 pub fn run(
     name: &str,
     flags: &[&str],
@@ -50,14 +51,13 @@ fn try_run(
     draw: impl FnOnce(&Example, &mut Renderer) -> Result<(), tilewise::Error>,
 ) -> Result<(), Box<dyn Error>> {
     let (flags, mut size): (Vec<_>, _) = (std::env::args().skip(1).collect(), [1920, 1080]);
-    for flag in
-        flags.iter().filter(|flag| *flag != "--reference" && !known.contains(&flag.as_str()))
-    {
+    let known = [&["--reference", "--html"], known].concat();
+    for flag in flags.iter().filter(|flag| !known.contains(&flag.as_str())) {
         let sides = flag.strip_prefix("--size=").and_then(|size| size.split_once('x'));
         let side = |text: &str| text.parse().ok().filter(|side| (1..=8192).contains(side));
-        size = sides.and_then(|(width, height)| Some([side(width)?, side(height)?])).ok_or_else(
-            || format!("`{flag}` is not one of: --reference --size=WxH {}", known.join(" ")),
-        )?;
+        size = sides
+            .and_then(|(width, height)| Some([side(width)?, side(height)?]))
+            .ok_or_else(|| format!("`{flag}` is not one of: --size=WxH {}", known.join(" ")))?;
     }
     let gpu = Gpu::new()?;
     let example = Example { surface: gpu.surface(size), scene: Scene::new(&gpu), gpu, flags };
@@ -75,5 +75,10 @@ fn try_run(
     let colors: Vec<_> = texels.chunks(4).flat_map(|texel| &texel[..3]).copied().collect();
     encoder.write_header()?.write_image_data(&colors)?;
     println!("{}\n\nwrote {path}", renderer.report());
+    if example.has("--html") {
+        let path = format!("{name}.html");
+        std::fs::write(&path, renderer.report().html())?;
+        println!("wrote {path}");
+    }
     Ok(())
 }

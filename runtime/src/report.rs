@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use tilewise_lint::page::{Graph, Page};
+
 use crate::{Finding, Profile, Summary};
 
 /// The plan, the bytes and the findings of a real frame. It prints as a table.
@@ -27,6 +29,18 @@ impl Report {
     /// The same, in units of one RGBA8 target of the frame's size.
     pub fn trips(&self) -> f64 {
         self.plan.cost().trips()
+    }
+
+    /// The plan and the findings as one self-contained HTML page. Findings show their Rust lines
+    /// if the files can be read from the working directory.
+    pub fn html(&self) -> String {
+        let graph = Graph {
+            name: "frame",
+            site: None,
+            plan: Some(&self.plan),
+            notes: self.fallbacks.clone(),
+        };
+        Page { graphs: vec![graph], findings: self.findings.iter().collect() }.to_string()
     }
 }
 

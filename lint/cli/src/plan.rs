@@ -1,8 +1,11 @@
 //! `cargo tilewise plan`.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde_json::json;
+use tilewise_lint::page::{Graph, Page};
+use tilewise_lint::plan::{Summary, SwitchSummary};
 use tilewise_lint::report::json;
 use tilewise_lint::syntax::{GraphReport, Planned};
 use tilewise_lint::words;
@@ -12,6 +15,12 @@ use crate::output::Output;
 use crate::{Failure, Status, check};
 
 pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
+    // Gathering changes the working directory.
+    let html = args
+        .html
+        .as_deref()
+        .map(|path| std::path::absolute(path).map_err(|error| unwritable(path, &error)))
+        .transpose()?;
     let results = check::gather(&args.sources, true)?;
     let graphs = || results.graphs.values();
     let chosen: Vec<_> = graphs()
@@ -26,9 +35,11 @@ pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
             words::suggest(name, &names)
         )));
     }
-    for graph in &chosen {
+    let plans = Vec::from_iter(chosen.iter().map(|graph| graph.plan.as_ref().map(summary)));
+    let shown = || chosen.iter().zip(&plans).map(|(&graph, plan)| (graph, plan.as_ref()));
+    for (graph, plan) in shown() {
         match output.format {
-            MessageFormat::Human => print(graph, args.print_wgsl, output),
+            MessageFormat::Human => print(graph, plan, args.print_wgsl, output),
             MessageFormat::Json => output.result(json!({
                 "reason": "plan",
                 "graph": graph.name,
@@ -36,31 +47,66 @@ pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
                 "line": graph.site.start.line,
                 "conditions": graph.plan.as_ref().map(conditions),
                 "complete": graph.unfollowed.is_empty(),
-                "plan": graph.plan.as_ref().map(|planned| json::plan(&planned.summary)),
+                "plan": plan.map(json::plan),
             })),
         }
     }
-    Ok(match results.report(output) {
+    let status = results.report(output);
+    if let Some(path) = html {
+        let graphs = shown().map(|(graph, plan)| Graph {
+            name: &graph.name,
+            site: Some(graph.site),
+            plan,
+            notes: Vec::from_iter(caveat(graph).map(str::to_owned)),
+        });
+        let findings = results.findings.iter().map(|(finding, _)| finding).collect();
+        let page = Page { graphs: graphs.collect(), findings };
+        std::fs::write(&path, page.to_string()).map_err(|error| unwritable(&path, &error))?;
+        output.remark(format_args!("wrote {}", path.display()));
+    }
+    Ok(match status {
         Status::Clean if chosen.is_empty() => Status::Incomplete,
         status => status,
     })
 }
 
-fn print(graph: &GraphReport, with_wgsl: bool, output: &mut Output) {
+fn unwritable(path: &Path, error: &std::io::Error) -> Failure {
+    Failure::Other(format!("cannot write `{}`: {error}", path.display()))
+}
+
+/// The plan with its switches.
+fn summary(planned: &Planned) -> Summary {
+    let switches = planned.switches.iter().cloned().map(|switch| SwitchSummary {
+        condition: switch.condition,
+        is_loop: switch.is_loop,
+        passes: switch.passes,
+        passes_otherwise: switch.passes_otherwise,
+        bytes_otherwise: switch.bytes_otherwise,
+    });
+    Summary { switches: switches.collect(), ..planned.summary.clone() }
+}
+
+fn caveat(graph: &GraphReport) -> Option<&'static str> {
+    if graph.plan.is_none() {
+        return Some(
+            "no plan: the graph adds no pass that could be followed, or its passes do not fit together",
+        );
+    }
+    (!graph.unfollowed.is_empty())
+        .then_some("these figures leave out the code that could not be followed")
+}
+
+fn print(graph: &GraphReport, plan: Option<&Summary>, with_wgsl: bool, output: &mut Output) {
     let bold = clap::builder::styling::Style::new().bold();
     output.result(format_args!("{bold}{}{bold:#} at {}", graph.name, graph.site));
-    let Some(planned) = &graph.plan else {
-        return output.result("no plan: the graph adds no pass that could be followed, or its passes do not fit together\n");
-    };
-    let (plan, conditions) = (&planned.summary, conditions(planned));
-    if !conditions.is_empty() {
-        output.result(format_args!("when {}", conditions.join(", and ")));
+    if let Some(plan) = plan {
+        output.result(plan);
     }
-    output.result(plan);
-    if !graph.unfollowed.is_empty() {
-        output.result("these figures leave out the code that could not be followed");
+    if let Some(caveat) = caveat(graph) {
+        output.result(caveat);
     }
-    for (number, step) in (1..).zip(&plan.steps).filter(|_| with_wgsl) {
+    for (number, step) in (1..).zip(plan.iter().flat_map(|plan| &plan.steps)).filter(|_| with_wgsl)
+    {
         for wgsl in &step.shaders {
             output.result(format_args!(
                 "\n{bold}// {number}: {}{bold:#}\n{}",

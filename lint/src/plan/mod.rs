@@ -20,7 +20,11 @@ pub use memory::{Allocation, Memory, TextureSpec};
 pub use merge::{Split, Step};
 pub use node::{Access, Attach, Node, Part, Plane, Use, UseId};
 pub use ops::{Attachment, LoadReason, StoreReason};
-pub use summary::{AttachmentSummary, StepSummary, Summary};
+pub use summary::{
+    AttachmentSummary, PassSummary, ResourceSummary, StepSummary, Summary, SwitchSummary, Touch,
+    TouchKind,
+};
+pub(crate) use summary::{Fold, Run, counted, letter};
 pub use work::Work;
 
 use self::fusion::Fuser;

@@ -1,13 +1,12 @@
-//! Findings in the form of rustc's JSON diagnostics, plans and footprints.
+//! Findings in the form of rustc's JSON diagnostics, and footprints.
 
 use std::ops::Range;
 
 use codespan_reporting::files::Files;
 use serde_json::{Value, json};
 
+pub use super::plan::plan;
 use super::{Style, Texts};
-use crate::cost::Traffic;
-use crate::plan::{AttachmentSummary, StepSummary, Summary};
 use crate::rules::{Finding, Level};
 use crate::shader::Shader;
 use crate::shader::analysis::{Analysis, Coverage, Footprint, TextureReads};
@@ -70,53 +69,6 @@ pub fn diagnostic(finding: &Finding, texts: &mut Texts) -> Value {
         "spans": spans,
         "children": Vec::from_iter(finding.footers().map(child)),
         "rendered": super::render(finding, texts, Style::Plain),
-    })
-}
-
-fn traffic(traffic: Traffic) -> Value {
-    json!({ "load": traffic.load, "store": traffic.store, "sampled": traffic.sampled, "copied": traffic.copied })
-}
-
-fn attachment(attachment: &AttachmentSummary) -> Value {
-    json!({
-        "target": attachment.target,
-        "aspect": if attachment.slot.is_color() { "color" } else { attachment.slot.noun() },
-        "load": format!("{:?}", attachment.load),
-        "load_reason": attachment.load_reason,
-        "store": attachment.store.map(|op| format!("{op:?}")),
-        "store_reason": attachment.store_reason,
-        "resolve": attachment.resolve,
-        "memoryless": attachment.is_memoryless,
-    })
-}
-
-fn step(step: &StepSummary) -> Value {
-    json!({
-        "draws": step.draws,
-        "chain": step.chain,
-        "render_pass": step.is_render_pass,
-        "attachments": Vec::from_iter(step.attachments.iter().map(attachment)),
-        "reads": step.reads,
-        "writes": step.writes,
-        "not_merged": step.not_merged,
-        "not_fused": step.not_fused,
-        "shaders": Vec::from_iter(step.shaders.iter().map(|wgsl| &**wgsl)),
-        "bytes": step.traffic.bytes(),
-        "traffic": traffic(step.traffic),
-    })
-}
-
-/// `summary` as an object.
-pub fn plan(summary: &Summary) -> Value {
-    json!({
-        "size": summary.size,
-        "steps": Vec::from_iter(summary.steps.iter().map(step)),
-        "culled": summary.culled,
-        "bytes": summary.traffic.bytes(),
-        "trips": summary.cost().trips(),
-        "traffic": traffic(summary.traffic),
-        "textures": summary.textures,
-        "memory": summary.memory,
     })
 }
 

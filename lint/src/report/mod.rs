@@ -2,6 +2,7 @@
 
 mod human;
 pub mod json;
+mod plan;
 mod texts;
 
 pub use human::{Style, excerpts, for_rustc, render};

@@ -6,4 +6,5 @@ mod commands;
 mod dialects;
 mod findings;
 mod package;
+mod page;
 mod reported;
