@@ -102,7 +102,8 @@ fn step(f: &mut Formatter<'_>, step: &StepSummary) -> fmt::Result {
     }
     if !step.touches.is_empty() {
         f.write_str("<h4>Other resources</h4><dl>")?;
-        for touch in &step.touches {
+        let of_kind = |kind| step.touches.iter().filter(move |touch| touch.kind == kind);
+        for touch in cells::TOUCHES.into_iter().flat_map(of_kind) {
             let ((class, word), name) = (cells::touch(touch.kind), Text(&touch.name));
             write!(f, "<dt class=ops><i class={class}>{word}</i><dd><code>{name}</code>")?;
         }

@@ -12,7 +12,9 @@ use crate::plan::{Fold, ResourceSummary, Run, StepSummary, letter};
 use crate::rules::Level;
 
 /// The headings are sticky, so they must stay low. The details have the rest.
-const MAX_NAMES: usize = 5;
+const MAX_NAMES: usize = 6;
+/// The same for switches, which would widen them.
+const MAX_SWITCHES: usize = 4;
 /// A fold hides the rows that only it uses, if there are more than this.
 const MAX_INNER_ROWS: usize = 4;
 
@@ -79,7 +81,7 @@ impl View<'_> {
         for column in &columns {
             self.heading(f, column, most)?;
         }
-        f.write_str("<td class=rest></thead><tbody>")?;
+        f.write_str("</thead><tbody>")?;
         let mut lives: Vec<Option<Range<usize>>> = vec![None; self.plan.resources.len()];
         for (index, step) in self.plan.steps.iter().enumerate() {
             for resource in step.resources() {
@@ -119,7 +121,6 @@ impl View<'_> {
                 f.write_str(if column.inside.is_some() { " hidden>" } else { ">" })?;
                 cells::write(f, column, index)?;
             }
-            f.write_str("<td class=rest>")?;
         }
         f.write_str("</tbody></table></div>")
     }
@@ -136,12 +137,12 @@ impl View<'_> {
             column.key,
             column.numbers()
         )?;
-        if column.kind() != "render pass" {
+        if column.kind() != "render pass" && column.kind() != column.steps[0].label() {
             write!(f, " {}", column.kind())?;
         }
-        // The innermost switch says the most, and the details list them all.
+        // The innermost switches say the most, and the details list them all.
         let switches = self.plan.switches_of(column.steps);
-        for &index in &switches[switches.len().saturating_sub(2)..] {
+        for &index in &switches[switches.len().saturating_sub(MAX_SWITCHES)..] {
             let condition = Text(&self.plan.switches[index].condition);
             write!(f, "<span class=switch title='{condition}'>{}</span>", letter(index))?;
         }

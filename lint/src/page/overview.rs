@@ -47,7 +47,8 @@ impl View<'_> {
         // The grid's headings do the same for keyboards and screen readers.
         f.write_str("<div class=strip aria-hidden=true>")?;
         for (index, step) in self.plan.steps.iter().enumerate() {
-            let (bytes, label) = (step.traffic.bytes(), Text(step.label()));
+            let chain = step.chain.map(|chain| format!("{chain}: ")).unwrap_or_default();
+            let (bytes, label) = (step.traffic.bytes(), Text(chain + &step.label()));
             write!(
                 f,
                 "<span data-pick=s{index} style='flex-grow:{:.3}' title='{}. {label}: {}'><i>{label}</i></span>",

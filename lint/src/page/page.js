@@ -32,7 +32,11 @@ function wire(graph) {
     if (heading.hidden) fold(byKey(heading.dataset.inside), true);
     pick(button);
     button.focus({ preventScroll: true });
-    // scrollIntoView would leave it under the sticky names.
+    reveal(heading);
+  }
+
+  // scrollIntoView would leave it under the sticky names.
+  function reveal(heading) {
     const grid = table.parentNode;
     const left = heading.offsetLeft - table.rows[0].cells[0].offsetWidth;
     const right = heading.offsetLeft + heading.offsetWidth - grid.clientWidth;
@@ -67,6 +71,7 @@ function wire(graph) {
   const costliest = all(graph, ".strip span").reduce((a, b) => (+b.style.flexGrow > +a.style.flexGrow ? b : a));
   const first = byKey(costliest.dataset.pick);
   pick(byKey(first.parentNode.dataset.inside) ?? first);
+  graph.addEventListener("shown", () => reveal(table.querySelector("th.picked")));
 }
 
 function showGraph() {
@@ -76,6 +81,7 @@ function showGraph() {
     graph.hidden = graph !== chosen;
     document.querySelector("nav").children[index].setAttribute("aria-current", graph === chosen);
   });
+  chosen?.dispatchEvent(new Event("shown"));
   if (named) scrollTo(0, 0);
 }
 

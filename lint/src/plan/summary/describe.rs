@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{
     AttachmentSummary, PassSummary, ResourceSummary, StepSummary, Summary, Touch, TouchKind,
 };
-use crate::cost::Bytes;
 use crate::frame::{Frame, Lifetime, PassKind, Resource, ResourceKind, View};
 use crate::plan::{
     Access, Allocation, Attachment, LoadReason, Need, Obstacle, Options, Plan, Schedule, Split,
@@ -81,9 +80,15 @@ impl Plan {
                 *name = format!("{}.{}", node.name(), node.field(used).name);
             }
         }
-        let used = FxHashSet::from_iter(self.work.uses().map(|(_, used)| used.view.resource));
+        let (mut used, mut seen) = (
+            Vec::from_iter(self.work.uses().map(|(_, used)| used.view.resource)),
+            FxHashSet::default(),
+        );
+        used.retain(|&id| seen.insert(id));
+        // An output keeps its plain name, though a stand-in for it is used first.
+        used.sort_by_key(|&id| !self.work.resources[id].lifetime.is_kept());
         let (mut taken, mut counts) = (FxHashSet::default(), FxHashMap::default());
-        for id in names.ids().filter(|id| used.contains(id)) {
+        for id in used {
             let plain = names[id].clone();
             let count = counts.entry(plain.clone()).or_insert(1);
             while !taken.insert(names[id].clone()) {
@@ -121,7 +126,7 @@ impl<'a> Describer<'a> {
     fn resource(&self, id: Id<Resource>) -> ResourceSummary {
         let (work, memory) = (&self.plan.work, &self.plan.memory);
         let shape = match work.resources[id].kind {
-            ResourceKind::Buffer { bytes: Some(bytes) } => format!("buffer, {}", Bytes(bytes)),
+            ResourceKind::Buffer { bytes: Some(bytes) } => format!("buffer, {bytes} bytes"),
             ResourceKind::Buffer { bytes: None } => "buffer".to_owned(),
             ResourceKind::Target(_) => {
                 let shape = work.shape(View::whole(id));

@@ -74,7 +74,7 @@ impl Table<'_, '_> {
         let mut label = run.label.clone();
         if run.fold == Some(Fold::Chain) {
             label += &format!(" (a chain of {})", words::count(steps.len(), "step"));
-        } else if !steps[0].is_render_pass {
+        } else if !steps[0].is_render_pass && label != steps[0].kind {
             label += &format!(" ({})", steps[0].kind);
         }
         let switches = Vec::from_iter(self.plan.switches_of(steps).into_iter().map(letter));
