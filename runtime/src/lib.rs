@@ -65,7 +65,10 @@ pub use tilewise_lint::cost::{Cost, Profile, Traffic};
 pub use tilewise_lint::frame::{
     Holds, Load, Parameter, ParameterKind, Scalar, Slot, Store, UniformType,
 };
-pub use tilewise_lint::plan::{AttachmentSummary, Schedule, StepSummary, Summary};
+pub use tilewise_lint::plan::{
+    AttachmentSummary, PassSummary, ResourceSummary, Schedule, StepSummary, Summary, SwitchSummary,
+    Touch, TouchKind,
+};
 pub use tilewise_lint::rules::{Finding, Level, Lint};
 pub use tilewise_macros::{Uniform, compute_pass, raster_pass, raw_pass, render_graph};
 pub use uniform::Uniform;

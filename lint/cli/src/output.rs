@@ -1,7 +1,7 @@
 //! Results go to standard output, and everything that is only for people to standard error.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -70,9 +70,9 @@ impl Output {
         self.aside(format_args!("{style}{verb:>12}{style:#} {what}"));
     }
 
-    /// The same, once the run has become a long one.
+    /// The same, once the run has become a long one and someone is watching.
     pub fn progress(&mut self, verb: &str, what: impl Display) {
-        if self.started.elapsed() > PATIENCE && self.format == MessageFormat::Human {
+        if self.started.elapsed() > PATIENCE && std::io::stderr().is_terminal() {
             self.doing(verb, what);
         }
     }

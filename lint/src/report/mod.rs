@@ -6,6 +6,8 @@ pub mod json;
 #[cfg(feature = "formats")]
 mod lines;
 #[cfg(feature = "formats")]
+mod plan;
+#[cfg(feature = "formats")]
 mod sarif;
 mod texts;
 

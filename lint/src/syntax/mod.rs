@@ -30,7 +30,6 @@ pub use pass::{
     GraphAttribute, PassSyntax, ShaderSyntax, correct_spelling, graph_parameter,
     read_graph_attribute,
 };
-pub use planned::{Planned, Switch};
 pub use settings::Setting;
 
 use self::interpret::Route;
@@ -38,6 +37,7 @@ use self::items::{Crate, Found, Function};
 use self::modules::{Modules, Storage, address};
 use self::paths::{GraphFinding, Verdict};
 use crate::Site;
+use crate::plan::Summary;
 use crate::rules::{Finding, Group, INFER_THE_OP, Level, Lint};
 
 /// What to read of a crate, and how.
@@ -81,7 +81,7 @@ pub struct GraphReport {
     /// Where that stands.
     pub site: Site,
     /// Its plan. Only with [`Request::plans`].
-    pub plan: Option<Planned>,
+    pub plan: Option<Summary>,
     /// Where the graph goes to code that could not be followed.
     pub unfollowed: Vec<Site>,
 }

@@ -10,10 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interpret::{self, Ending, Path, Question, Route};
 use super::items::{Crate, Function};
-use super::planned::Planned;
+use super::planned;
 use crate::Site;
 use crate::frame::{BlockKind, Frame};
 use crate::plan::Options;
+use crate::plan::Summary;
 use crate::rules::{self, Finding, Fix, Level, Levels, Lint, Selector};
 
 /// How many paths are followed, beyond one for each switch.
@@ -35,7 +36,7 @@ pub(super) struct GraphFinding {
 pub(super) struct Verdict {
     pub findings: Vec<GraphFinding>,
     /// The plan of the first path.
-    pub plan: Option<Planned>,
+    pub plan: Option<Summary>,
     /// The name of each pass type that is used, with each place that adds it.
     pub uses: FxHashSet<(Site, Site)>,
     pub unfollowed: Vec<Site>,
@@ -183,7 +184,7 @@ pub(super) fn check<'a>(
     if wants_plan {
         let paths = explored.paths.iter().filter(|checked| !checked.is_speculative());
         verdict.plan =
-            Planned::of(&Vec::from_iter(paths.map(|checked| &checked.path)), &options(route));
+            planned::summary(&Vec::from_iter(paths.map(|checked| &checked.path)), &options(route));
     }
     let mut seen = FxHashSet::default();
     let mut advised = FxHashSet::default();
