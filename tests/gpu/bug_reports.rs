@@ -21,7 +21,7 @@ fn stored_samples_are_merged_resolved_once_and_reported() {
         g.add(StoringMore { color, depth, resolved: screen, quad: glass });
     });
     assert_eq!(careless.steps(), ["Storing, StoringMore"]);
-    assert_eq!(careless.lints(), [Lint::MsaaStore; 2]);
+    assert_eq!(careless.lints(), [Lint::MsaaStore, Lint::MsaaStore, Lint::TrafficBudget]);
     let inferred = exact(&gpu, |g, screen| {
         let (color, depth) = multisampled(g);
         g.add(First { color, depth: Some(depth), quad: opaque });
@@ -108,7 +108,7 @@ fn samples_that_a_later_pass_blends_onto_are_kept() {
         finish(g, color, screen);
     });
     assert_eq!(inferred.picture.at(2, 2), [153, 0, 102, 255]);
-    assert_eq!(inferred.lints(), [Lint::MsaaStore, Lint::SplitPass]);
+    assert_eq!(inferred.lints(), [Lint::MsaaStore, Lint::SplitPass, Lint::TrafficBudget]);
 }
 
 /// google/filament#4288: grading is hoisted before blended draws.

@@ -216,9 +216,12 @@ fn the_advice_to_fuse_gives_the_bytes_that_fusing_saves() {
         let src = noise(g);
         g.uber(|| passes(g, src, screen));
     });
-    assert_eq!((apart.lints(), fused.lints()), (vec![Lint::FusablePasses], vec![]));
     assert_eq!(
-        apart.report.findings[0].cost.unwrap().bytes,
+        (apart.lints(), fused.lints()),
+        (vec![Lint::TrafficBudget, Lint::FusablePasses], vec![])
+    );
+    assert_eq!(
+        apart.report.findings[1].cost.unwrap().bytes,
         apart.report.bytes() - fused.report.bytes()
     );
 }

@@ -14,7 +14,7 @@ pub(super) const ABOUT: About = About {
 - let mask = g.target(COLOR);
 + let mask = g.target(Format::R8Unorm.div(2));
   g.add(Hud { color: mask });
-  g.add(Scene { color: screen, depth });
+  g.add(Sky { dst: screen });
   g.add(FindEdges { src: mask, dst: screen });",
 };
 

@@ -137,7 +137,17 @@ fn read_crate(root: &Path, request: &Request) -> CrateReport {
         let is_part = called.contains(&address(graph.body))
             || found.parts.contains(&graph.signature.ident.to_string());
         if is_part && !verdict.findings.is_empty() {
-            verdict.findings = check(graph, true).findings;
+            let alone = std::mem::replace(&mut verdict.findings, check(graph, true).findings);
+            // As a part it has no size to count trips by, yet a stated budget must not go unheard.
+            let is_overdrawn = |found: &GraphFinding| {
+                found.finding.lint == Lint::TrafficBudget
+                    && found.finding.usual_level == Level::Deny
+            };
+            for mut overdrawn in alone.into_iter().filter(is_overdrawn).filter(|_| !found.optimizes)
+            {
+                overdrawn.finding.is_doubtful = true;
+                verdict.findings.push(overdrawn);
+            }
         }
     }
     report.graph_findings = settle(&krate.modules, &found.graphs, &verdicts);

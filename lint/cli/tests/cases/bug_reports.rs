@@ -18,7 +18,7 @@ struct Transparent {
 }
 
 /// bevyengine/bevy#22515: only the last stores are waste.
-#[render_graph]
+#[render_graph(allow(traffic_budget))]
 fn stores_samples(g: &Graph<'_>, s: &Texture) {
     let (color, depth) = (g.target(COLOR.samples(4)), g.target(DEPTH.samples(4)));
     g.add(Opaque { color, depth });

@@ -77,7 +77,7 @@ struct Generic<T: Uniform, const N: usize = 4> {
 pub struct App { layout: wgpu::BindGroupLayout, group: wgpu::BindGroup }
 
 impl App {
-    #[render_graph(allow(split_pass))]
+    #[render_graph(allow(split_pass, traffic_budget))]
     pub fn frame<'a>(&'a self, g: &Graph<'a>, s: &Texture) {
         let (dst, counts) = (g.output(s), g.buffer(256));
         let (noise, atlas) = (g.target(COLOR.mips(LEVELS)), g.persistent("atlas", COLOR.layers(2)));

@@ -36,7 +36,7 @@ fn may_not_loop(g: &Graph<'_>, dst: Target, look: &Look) {
     g.add(Show { src, dst }); //~ warning read_before_write at Show: does not run
 }
 
-#[render_graph]
+#[render_graph(allow(full_res_blur))]
 fn ping_pong(g: &Graph<'_>, dst: Target, look: &Look) {
     let (mut a, mut b) = (g.target(COLOR), g.target(COLOR));
     g.add(Keep { dst: a });

@@ -31,7 +31,7 @@ fn inner(g: &Graph<'_>, s: &Texture, src: Target, given: Target) -> Target {
     result
 }
 
-#[render_graph(allow(split_pass))]
+#[render_graph(allow(split_pass, traffic_budget))]
 fn outer(g: &Graph<'_>, s: &Texture) {
     let (a, b, dst) = (g.target(COLOR), g.target(COLOR), g.output(s));
     g.add(Keep { dst: a });

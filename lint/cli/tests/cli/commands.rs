@@ -1,24 +1,8 @@
 //! The commands' output and exit status.
 
-use std::fs;
-use std::process::Output;
-
 use crate::package::{PACKAGE, tilewise};
+use crate::project::{Project, WASTEFUL, text};
 use crate::reported::json_lines;
-
-/// The exit status and all output of a command in a folder that holds `files`.
-fn run(files: &[(&str, &str)], arguments: &[&str]) -> (i32, String) {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    let output = tilewise(folder.path(), arguments);
-    (output.status.code().unwrap(), text(&output))
-}
-
-fn text(output: &Output) -> String {
-    String::from_utf8([&output.stdout[..], &output.stderr].concat()).unwrap()
-}
 
 fn snapshot_both_formats(name: &str, arguments: &[&str]) {
     let human = tilewise(&PACKAGE.root, arguments);
@@ -39,8 +23,6 @@ fn shader_shows_the_deciding_line() {
     snapshot_both_formats("shader", &["shader", "src/bin/common/blur.wgsl"]);
 }
 
-const WASTEFUL: &str = include_str!("../cases/dependency.rs");
-
 #[test]
 fn only_errors_exit_with_1() {
     for (graph, status, counts) in [
@@ -48,8 +30,11 @@ fn only_errors_exit_with_1() {
         ("#[render_graph(warn(waste))]", 0, "0 errors, 1 warning"),
         ("#[render_graph(allow(waste))]", 0, "0 errors, 0 warnings"),
     ] {
-        let (code, text) = run(&[("lib.rs", &WASTEFUL.replace("#[render_graph]", graph))], &[]);
-        assert!(code == status && text.contains(counts), "{code}: {text}");
+        Project::new(&[("lib.rs", &WASTEFUL.replace("#[render_graph]", graph))]).says(
+            "",
+            status,
+            &[counts],
+        );
     }
 }
 
@@ -57,16 +42,55 @@ fn only_errors_exit_with_1() {
 fn a_job_that_cannot_be_done_exits_with_2() {
     let clean = WASTEFUL.replace("store = Store", "store = Discard");
     let lib = ("lib.rs", clean.as_str());
-    let fails = |files: &[_], arguments: &[_], words: &str| {
-        let (code, text) = run(files, arguments);
-        assert!(code == 2 && text.contains(words), "{code}: {text}");
-    };
-    fails(&[], &[], "nothing was checked");
-    fails(&[("main.rs", "fn main() {}")], &[], "nothing was checked");
-    fails(&[lib, ("broken.rs", "#[raster_pass]\nstruct 1;")], &[], "broken.rs:2:8");
-    fails(&[("Cargo.toml", "[package")], &[], "Cargo.toml");
-    fails(&[], &["check", "absent"], "cannot read `absent`");
-    fails(&[lib], &["plan", "--graph", "fraem"], "did you mean `frame`?");
-    fails(&[lib], &["plan", "--size", "0x0"], "a width and a height");
-    fails(&[("a.wgsl", "fn f() { oops(); }")], &["shader", "a.wgsl"], "fn f() { oops(); }");
+    let fails = |files: &[_], arguments, words| Project::new(files).says(arguments, 2, &[words]);
+    fails(&[], "", "nothing was checked");
+    fails(&[("main.rs", "fn main() {}")], "", "nothing was checked");
+    fails(&[lib, ("broken.rs", "#[raster_pass]\nstruct 1;")], "", "broken.rs:2:8");
+    fails(&[("Cargo.toml", "[package")], "", "Cargo.toml");
+    fails(&[], "check absent", "cannot read `absent`");
+    fails(&[lib], "plan --graph fraem", "did you mean `frame`?");
+    fails(&[lib], "plan --size 0x0", "a width and a height");
+    fails(&[("a.wgsl", "fn f() { oops(); }")], "shader a.wgsl", "fn f() { oops(); }");
+}
+
+#[test]
+fn a_file_that_does_not_parse_leaves_the_rest_checked() {
+    let lib = format!("{WASTEFUL}mod broken;");
+    let project = Project::new(&[("lib.rs", &lib), ("broken.rs", "#[raster_pass]\nstruct 1;")]);
+    project.says("", 1, &["broken.rs:2:8", "unread_store"]);
+}
+
+#[test]
+fn explain_lists_and_suggests() {
+    let project = Project::new(&[]);
+    project.says("explain", 0, &["unread_store", "unchecked"]);
+    project.says("explain unread_store", 0, &["store = Store", "store = Discard"]);
+    project.says("explain unread_stor", 2, &["did you mean `unread_store`?"]);
+}
+
+#[test]
+fn each_format_gives_the_place_and_the_lint() {
+    let project = Project::new(&[("a, b.rs", WASTEFUL)]);
+    let short =
+        "a, b.rs:9:35: error: depth is stored, but nothing reads it [tilewise::unread_store]";
+    assert_eq!(project.says("-q --message-format short", 1, &[]).trim(), short);
+    project.says("--message-format github", 1, &["::error file=a%2C b.rs,line=9,"]);
+    project.says("--color always", 1, &["\x1b["]);
+
+    let log = project.output("--message-format sarif").stdout;
+    let run = &serde_json::from_slice::<serde_json::Value>(&log).unwrap()["runs"][0];
+    let (result, place) =
+        (&run["results"][0], &run["results"][0]["locations"][0]["physicalLocation"]);
+    assert_eq!(place["artifactLocation"]["uri"], "a%2C%20b.rs");
+    assert_eq!(place["region"]["startLine"], 9);
+    let rules = run["tool"]["driver"]["rules"].as_array().unwrap();
+    assert!(rules.iter().any(|rule| rule["id"] == result["ruleId"]));
+
+    let message = &json_lines(&project.output("--message-format json"))[0]["message"];
+    let fix = &message["children"].as_array().unwrap().last().unwrap()["spans"][0];
+    let [start, end] = ["byte_start", "byte_end"].map(|key| fix[key].as_u64().unwrap() as usize);
+    assert_eq!(
+        (&WASTEFUL[start..end], &fix["suggested_replacement"]),
+        (", store = Store", &"".into())
+    );
 }

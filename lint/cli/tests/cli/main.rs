@@ -3,8 +3,12 @@
 
 mod annotations;
 mod commands;
+mod configuration;
 mod dialects;
+mod explained;
 mod findings;
+mod fixes;
 mod package;
 mod page;
+mod project;
 mod reported;

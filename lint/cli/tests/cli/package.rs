@@ -1,4 +1,4 @@
-//! The scratch package that holds the cases, and the tools that run on it.
+//! The scratch packages that rustc compiles, and the tools that run on them.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,73 +10,105 @@ use walkdir::WalkDir;
 
 use crate::annotations::code_of;
 
-/// Each case is a binary, and `dependency.rs` is a library that they depend on.
+/// A package in the target folder, which outlives the tests so that cargo can reuse its work.
 pub struct Package {
     pub root: PathBuf,
-    /// The cases' files, by their paths from `root`.
+    /// Its files as the tests keep them, by their paths from `root`.
     pub sources: BTreeMap<String, String>,
 }
 
-pub static PACKAGE: LazyLock<Package> = LazyLock::new(Package::write);
+/// Each case is a binary, and `dependency.rs` is a library that they depend on.
+pub static PACKAGE: LazyLock<Package> = LazyLock::new(Package::cases);
 
 /// The library's root file.
 pub const DEPENDENCY: &str = "dependency/lib.rs";
 
+/// The workspace's profile, so that its build of wgpu serves here too.
+const PROFILE: &str =
+    "[profile.dev]\ndebug = 'line-tables-only'\n[profile.dev.package.'*']\ndebug = false\n";
+
+pub fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+fn manifest(name: &str, rest: &str) -> String {
+    let runtime = workspace().join("runtime");
+    format!(
+        "[package]\nname = '{name}'\nedition = '2024'\n\
+         [dependencies]\ntilewise = {{ path = {runtime:?}, features = ['glam'] }}\n{rest}"
+    )
+}
+
 impl Package {
-    fn write() -> Self {
-        let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let (cases, workspace) = (here.join("tests/cases"), here.ancestors().nth(2).unwrap());
-        // Every case so runs in a path with a space and an accent.
-        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cases é");
-        let mut sources = BTreeMap::new();
-        for file in files(&cases) {
-            let text = fs::read_to_string(cases.join(&file)).unwrap();
+    fn cases() -> Self {
+        let (mut sources, mut files) = (BTreeMap::new(), BTreeMap::new());
+        for (file, text) in read_folder(&workspace().join("lint/cli/tests/cases")) {
             // Made here, as git and editors tend to undo both.
             let (mark, end) =
                 if file.starts_with("windows/") { ("\u{feff}", "\r\n") } else { ("", "\n") };
             // Messages quote the source, so an annotation left in it would match itself.
             let lines = text.lines().flat_map(|line| [code_of(line).trim_end(), end]);
-            let code = String::from_iter(std::iter::once(mark).chain(lines));
             let path =
                 if file == "dependency.rs" { DEPENDENCY.into() } else { format!("src/bin/{file}") };
-            update(&root.join(&path), &code);
+            files.insert(path.clone(), String::from_iter(std::iter::once(mark).chain(lines)));
             sources.insert(path, text);
         }
-        for file in files(&root.join("src")).map(|file| format!("src/{file}")) {
-            if !sources.contains_key(&file) {
-                fs::remove_file(root.join(file)).unwrap();
-            }
-        }
-        let manifest = |name: &str, rest: &str| {
-            let runtime = workspace.join("runtime");
-            format!(
-                "[package]\nname = '{name}'\nedition = '2024'\n\
-                 [dependencies]\ntilewise = {{ path = {runtime:?}, features = ['glam'] }}\n{rest}"
-            )
-        };
-        // The workspace's features and profile, so that its build of wgpu serves here too.
         let rest = "dependency.path = 'dependency'\n\
             bytemuck = { version = '1', features = ['derive'] }\n\
             [lints.rust]\ndead_code = 'allow'\n\
-            [workspace]\nexclude = ['dependency']\n\
-            [profile.dev]\ndebug = 'line-tables-only'\n\
-            [profile.dev.package.'*']\ndebug = false\n";
-        update(&root.join("Cargo.toml"), &manifest("cases", rest));
-        update(
-            &root.join("dependency/Cargo.toml"),
-            &manifest("dependency", "[lib]\npath = 'lib.rs'\n[workspace]"),
+            [workspace]\nexclude = ['dependency']\n";
+        files.insert("Cargo.toml".into(), manifest("cases", rest) + PROFILE);
+        let library = manifest("dependency", "[lib]\npath = 'lib.rs'\n[workspace]");
+        files.insert("dependency/Cargo.toml".into(), library);
+        // Every case so runs in a path with a space and an accent.
+        Self { sources, ..Self::write("cases é", files) }
+    }
+
+    /// A program that can use the examples' library. `rest` ends its manifest.
+    pub fn program(
+        name: &str,
+        main: &str,
+        mut files: BTreeMap<String, String>,
+        rest: &str,
+    ) -> Self {
+        let examples = workspace().join("examples");
+        let rest = format!(
+            "tilewise-examples.path = {examples:?}\nglam = '*'\n[[bin]]\nname = '{name}'\npath = '{main}'\n\
+             [lints.rust]\nunused = 'allow'\n[workspace]\n{PROFILE}{rest}"
         );
-        fs::copy(workspace.join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
+        files.insert("Cargo.toml".into(), manifest(name, &rest));
+        Self::write(name, files)
+    }
+
+    /// Writes only what differs, so that cargo checks only what has changed.
+    fn write(folder: &str, sources: BTreeMap<String, String>) -> Self {
+        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(folder);
+        fs::create_dir_all(&root).unwrap();
+        let old = read_folder(&root);
+        for file in old.keys().filter(|file| !sources.contains_key(*file)) {
+            fs::remove_file(root.join(file)).unwrap();
+        }
+        for (file, text) in sources.iter().filter(|&(file, text)| old.get(file) != Some(text)) {
+            write(&root.join(file), text);
+        }
+        fs::copy(workspace().join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
         Self { root, sources }
+    }
+
+    /// Runs a program that has been built, and returns what it prints.
+    pub fn run(&self) -> String {
+        let program = target().join("debug").join(self.root.file_name().unwrap());
+        let output = Command::new(program).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
     }
 
     /// Runs cargo in the workspace's target folder. `cargo test` holds no lock on it while tests run.
     pub fn cargo(&self, arguments: &[&str]) -> Output {
-        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
         Command::new(env!("CARGO"))
             .args(arguments)
             .args(["--offline", "--message-format", "json", "--target-dir"])
-            .arg(target)
+            .arg(target())
             // Set for this test by the outer cargo, it would make every dependency look primary.
             .env_remove("CARGO_PRIMARY_PACKAGE")
             .current_dir(&self.root)
@@ -96,18 +128,21 @@ pub fn tilewise(folder: &Path, arguments: &[&str]) -> Output {
         .unwrap()
 }
 
-/// The files under `folder`, by their paths from it.
-fn files(folder: &Path) -> impl Iterator<Item = String> {
-    let entries = WalkDir::new(folder).into_iter().map(Result::unwrap);
-    entries.filter(|entry| entry.file_type().is_file()).map(move |entry| {
-        entry.path().strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/")
-    })
+fn target() -> &'static Path {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap()
 }
 
-/// Writes a file only if it differs, so that cargo checks only the cases that changed.
-fn update(path: &Path, text: &str) {
-    if fs::read_to_string(path).ok().as_deref() != Some(text) {
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
+/// The texts of the files under `folder`, by their paths from it.
+pub fn read_folder(folder: &Path) -> BTreeMap<String, String> {
+    let entries = WalkDir::new(folder).into_iter().map(Result::unwrap);
+    let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| {
+        let name = entry.path().strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/");
+        (name, fs::read_to_string(entry.path()).unwrap())
+    });
+    files.collect()
+}
+
+pub fn write(path: &Path, text: &str) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
 }

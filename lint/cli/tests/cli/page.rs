@@ -7,6 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::package::tilewise;
+use crate::project::Project;
 use crate::reported::json_lines;
 
 const PASSES: &str = r#"use tilewise::prelude::*;
@@ -17,10 +18,8 @@ const COLOR: Format = Format::Rgba8Unorm;
 "#;
 
 /// A folder with `graphs` in its `lib.rs`.
-fn project(graphs: &str) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("lib.rs"), format!("{PASSES}{graphs}")).unwrap();
-    folder
+fn project(graphs: &str) -> Project {
+    Project::new(&[("lib.rs", &format!("{PASSES}{graphs}"))])
 }
 
 /// Writes the page for `folder`, runs the function body `probe` in it, and returns its result.

@@ -9,7 +9,7 @@ use tilewise::prelude::*;
 
 pub struct Look { bloom: bool, exposure: f32 }
 
-#[render_graph]
+#[render_graph(budget = 12.0)]
 pub fn frame<'a>(g: &Graph<'a>, surface: &'a wgpu::Texture, scene: &'a Scene, look: &Look) {
     let screen = g.output(surface);
     let hdr = g.target(Format::Rgba16Float);
