@@ -28,10 +28,11 @@ pub struct Results {
 }
 
 pub fn run(sources: &Sources, output: &mut Output) -> Result<Status, Failure> {
-    Ok(gather(sources, false, output)?.report(output))
+    Ok(gather(sources, &Request::default(), output)?.report(output))
 }
 
-pub fn gather(sources: &Sources, plans: bool, output: &mut Output) -> Result<Results, Failure> {
+/// Checks each crate as `base` asks.
+pub fn gather(sources: &Sources, base: &Request, output: &mut Output) -> Result<Results, Failure> {
     let selection = crates::select(sources)?;
     if let Some(base) = &selection.base {
         std::env::set_current_dir(base).map_err(|error| Failure::Read(base.clone(), error))?;
@@ -50,10 +51,9 @@ pub fn gather(sources: &Sources, plans: bool, output: &mut Output) -> Result<Res
             krate.package.as_ref().and_then(|package| Path::new(&package.manifest).parent());
         let request = Request {
             all_passes: true,
-            plans,
             config: flags.clone().over(folder.map(Config::of_package).unwrap_or_default()),
             dependencies: krate.dependencies.iter().cloned().collect(),
-            ..Request::default()
+            ..base.clone()
         };
         let mut report = syntax::check_crate(&krate.root, &request);
         claimed.extend(report.files.drain(..));
@@ -150,7 +150,7 @@ impl Results {
             words::count(errors, "error"),
             words::count(self.findings.len() - errors, "warning"),
         ));
-        let fixable = self.findings.iter().filter(|(finding, _)| finding.fix.is_some()).count();
+        let fixable = self.findings.iter().filter(|(finding, _)| fix::has_edit(finding)).count();
         if fixable > 0 && !self.is_fixed {
             output.aside(format_args!("`cargo tilewise --fix` may mend {fixable} of them"));
         }

@@ -66,18 +66,7 @@ pub fn select(sources: &Sources) -> Result<Selection, Failure> {
     let is_by_name = wanted.workspace || !wanted.packages.is_empty();
     if let Some(home) = &home {
         let metadata = read_metadata(home)?;
-        let names: Vec<_> = metadata.packages.iter().map(|package| package.name.as_str()).collect();
-        if let Some(name) = wanted
-            .packages
-            .iter()
-            .chain(&wanted.exclude)
-            .find(|name| !names.contains(&name.as_str()))
-        {
-            let help = words::suggest(name, &names);
-            return Err(Failure::Other(format!(
-                "the workspace has no package named `{name}`; {help}"
-            )));
-        }
+        wanted.check_names(&metadata)?;
         selection.base = Some(metadata.workspace_root.clone().into());
         if is_by_name {
             selection.within = metadata.workspace_root.clone().into();
@@ -105,6 +94,30 @@ fn library(package: &cargo_metadata::Package) -> Option<(String, PathBuf)> {
 }
 
 impl Packages {
+    /// Fails if a flag names something that the workspace lacks.
+    fn check_names(&self, metadata: &Metadata) -> Result<(), Failure> {
+        let targets = |is_kind: fn(&Target) -> bool| {
+            let all = metadata.packages.iter().flat_map(|package| &package.targets);
+            Vec::from_iter(all.filter(|target| is_kind(target)).map(|target| target.name.as_str()))
+        };
+        let packages =
+            Vec::from_iter(metadata.packages.iter().map(|package| package.name.as_str()));
+        for (kind, given, known) in [
+            ("package", &self.packages, packages.clone()),
+            ("package", &self.exclude, packages),
+            ("binary", &self.bin, targets(Target::is_bin)),
+            ("example", &self.example, targets(Target::is_example)),
+        ] {
+            if let Some(name) = given.iter().find(|name| !known.contains(&name.as_str())) {
+                let help = words::suggest(name, &known);
+                return Err(Failure::Other(format!(
+                    "the workspace has no {kind} named `{name}`; {help}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn has_target(&self, target: &Target) -> bool {
         let is_named = |names: &[String]| names.contains(&target.name);
         let are_all = !(self.lib || self.bins || self.examples || self.tests)

@@ -30,7 +30,7 @@ struct Edited {
 
 pub fn run(args: &Check, output: &mut Output) -> Result<Status, Failure> {
     let started_in = std::env::current_dir().map_err(|error| Failure::Read(".".into(), error))?;
-    let results = check::gather(&args.sources, false, output)?;
+    let results = check::gather(&args.sources, &Request::default(), output)?;
     if let Some((krate, _)) = results.crates.first().filter(|_| !args.diff) {
         check_tree(args, &krate.root.with_file_name(""))?;
     }
@@ -64,7 +64,7 @@ pub fn run(args: &Check, output: &mut Output) -> Result<Status, Failure> {
         output.doing("Fixed", format_args!("{name} ({})", words::count(file.fixes, "change")));
     }
     std::env::set_current_dir(&started_in).map_err(|error| Failure::Read(started_in, error))?;
-    let mut left = check::gather(&args.sources, false, output)?;
+    let mut left = check::gather(&args.sources, &Request::default(), output)?;
     left.is_fixed = true;
     Ok(left.report(output))
 }
@@ -103,6 +103,16 @@ fn apply(request: &Request, edit: &Edit) -> Option<String> {
     text.get(edit.range.clone())?;
     text.replace_range(edit.range.clone(), &edit.text);
     Some(text)
+}
+
+/// Whether there is an edit to try for `finding`.
+pub fn has_edit(finding: &Finding) -> bool {
+    match &finding.fix {
+        Some(fix @ Fix::Fuse(_)) => {
+            !fixes::edits(fix, |file| std::fs::read_to_string(file).ok()).is_empty()
+        }
+        other => other.is_some(),
+    }
 }
 
 /// The edit that mends `finding`, if there is one that does no harm.

@@ -7,7 +7,7 @@ use serde_json::json;
 use tilewise_lint::page::{Graph, Page};
 use tilewise_lint::plan::Summary;
 use tilewise_lint::report::json;
-use tilewise_lint::syntax::GraphReport;
+use tilewise_lint::syntax::{GraphReport, Request};
 use tilewise_lint::words;
 
 use crate::args::{MessageFormat, Plan};
@@ -21,7 +21,8 @@ pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
         .as_deref()
         .map(|path| std::path::absolute(path).map_err(|error| unwritable(path, &error)))
         .transpose()?;
-    let results = check::gather(&args.sources, true, output)?;
+    let request = Request { plans: true, graph: args.graph.clone(), ..Request::default() };
+    let results = check::gather(&args.sources, &request, output)?;
     let graphs = || results.graphs.values();
     let chosen: Vec<_> = graphs()
         .filter(|graph| args.graph.as_ref().is_none_or(|name| *name == graph.name))

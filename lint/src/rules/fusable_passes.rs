@@ -45,7 +45,12 @@ pub(super) fn check(
         if is_one_block || saving == 0 || (!group.kept.is_empty() && !ends_its_step) {
             continue;
         }
-        let names = words::list(group.nodes.iter().map(|&node| subject.name(node)), "and");
+        let mut names = Vec::from_iter(group.nodes.iter().map(|&node| subject.name(node)));
+        names.dedup();
+        let names = match names[..] {
+            [name] => format!("{} uses of `{name}`", group.nodes.len()),
+            _ => words::list(names, "and"),
+        };
         let mut finding = subject
             .at_node(
                 Lint::FusablePasses,

@@ -61,8 +61,10 @@ impl Levels {
     /// The level set for `lint`. Its own name outranks its group's, and then the later wins.
     pub fn get(&self, lint: Lint) -> Option<Level> {
         let set_for = |wanted| self.0.iter().rfind(|(selector, _)| *selector == wanted);
-        let (_, level) =
-            set_for(Selector::Lint(lint)).or(set_for(Selector::Group(lint.group())))?;
+        // Writing out its group's default must not keep a stated budget from failing.
+        let of_group = set_for(Selector::Group(lint.group()))
+            .filter(|(_, level)| (lint, *level) != (Lint::TrafficBudget, Level::Warn));
+        let (_, level) = set_for(Selector::Lint(lint)).or(of_group)?;
         Some(*level)
     }
 

@@ -52,7 +52,10 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
                 .at(subject.load_site(by))
                 .cost(subject.cost(subject.attachment_bytes(by)))
                 .fix(node.is_raster().then(|| Fix::InferOp(subject.load_site(by))))
-                .help("write `load = Clear`, which is free on chip, or leave `load` out"),
+                .help(match node.is_raster() {
+                    true => "write `load = Clear`, which is free on chip, or leave `load` out",
+                    false => "write `load = Clear`, here and in the render pass itself",
+                }),
         );
     }
 }

@@ -100,6 +100,7 @@ fn weigh(
             format!("this render pass takes the most: {:.1}", cost_of(heaviest, &counts).trips()),
         )
         .cost(subject.cost(excess as u64))
+        .note("that is the part above the limit")
         .help("`cargo tilewise plan` shows where they go; `g.optimize()` fuses what it can")
         .doubtful_if(!is_over(trips(&is_known)) || steps.iter().any(is_guessed));
     finding.usual_level = stated.map_or(Level::Warn, |_| Level::Deny);

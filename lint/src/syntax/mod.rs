@@ -47,6 +47,8 @@ pub struct Request {
     pub all_passes: bool,
     /// Plan each graph.
     pub plans: bool,
+    /// Leave out the findings on graph functions of other names.
+    pub graph: Option<String>,
     /// Its package's configuration.
     pub config: Config,
     /// The root file of each library that it can name.
@@ -150,7 +152,7 @@ fn read_crate(root: &Path, request: &Request) -> CrateReport {
             }
         }
     }
-    report.graph_findings = settle(&krate.modules, &found.graphs, &verdicts);
+    report.graph_findings = settle(&krate.modules, &found.graphs, &verdicts, request);
     for mut finding in
         unfulfilled(&verdicts).filter(|finding| !krate.modules.is_foreign(finding.site.file))
     {
@@ -191,6 +193,7 @@ fn settle(
     modules: &Modules<'_>,
     graphs: &[Function<'_>],
     verdicts: &[Verdict],
+    request: &Request,
 ) -> Vec<(Finding, Site)> {
     let all = || verdicts.iter().flat_map(|verdict| &verdict.findings).map(|found| &found.finding);
     let flagged: FxHashSet<_> =
@@ -206,6 +209,9 @@ fn settle(
     let bodies: Vec<_> = graphs.iter().map(whole).collect();
     let mut settled = Vec::new();
     for ((graph, verdict), own_body) in graphs.iter().zip(verdicts).zip(&bodies) {
+        if request.graph.as_ref().is_some_and(|name| graph.signature.ident != name) {
+            continue;
+        }
         for GraphFinding { finding, entry } in &verdict.findings {
             let (mut finding, use_site) = (finding.clone(), finding.use_site.unwrap_or(*entry));
             if modules.is_foreign(finding.site.file) {

@@ -276,6 +276,11 @@ fn condition(paths: &[Checked<'_>], example: &Checked<'_>, finding: &Finding) ->
         clauses.extend(switch.describe().map(|clause| (order, clause)));
     }
     clauses.sort();
+    // The rounds of a loop ask the same again, and "runs more than once" covers "runs".
+    let all = clauses.clone();
+    clauses.retain(|(order, clause)| {
+        !all.iter().any(|(later, other)| later > order && other.starts_with(clause))
+    });
     match Vec::from_iter(clauses.into_iter().map(|(_, clause)| clause)).join(" and ") {
         clauses if clauses.is_empty() => "this happens on some paths only".to_owned(),
         clauses => format!("this happens when {clauses}"),

@@ -39,7 +39,7 @@ fn a_stated_budget_fails_the_run() {
     let clean = WASTEFUL.replace(", store = Store", "");
     configured("budget = 1", &clean).says("", 0, &["0 warnings"]);
     configured("budget = 1", &clean).says("--budget 0.5", 1, &["its budget is 0.5"]);
-    configured("budget = 0.9", &clean).says("", 1, &["takes 1.0 trips"]);
+    configured("budget = 0.9\nstructure = 'warn'", &clean).says("", 1, &["takes 1.0 trips"]);
 }
 
 #[test]
@@ -66,5 +66,6 @@ fn packages_are_chosen_as_cargo_does() {
     project.says("-p engine", 0, &["1 of 1 graph", "engine/else where.rs:9:35", "1 warning"]);
     project.says("--workspace --exclude engine", 1, &["2 of 2 graphs"]);
     project.says("--manifest-path game/Cargo.toml --examples", 0, &["game/examples/demo.rs"]);
+    project.says("--example dema", 2, &["did you mean `demo`?"]);
     project.says("-p gane", 2, &["did you mean `game`?"]);
 }

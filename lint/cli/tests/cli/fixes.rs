@@ -55,6 +55,19 @@ fn fixes_keep_comments_and_line_ends() {
 }
 
 #[test]
+fn code_that_a_closure_could_change_is_not_wrapped() {
+    let shader = include_str!("../cases/common/copy.wgsl");
+    for between in
+        ["let _guard = lock();", "names.push(&name);", "label = &owned;", "k?;", "n += 1;"]
+    {
+        let source = BEFORE.replace("/* and again */", between);
+        let project = Project::new(&[("lib.rs", &source), ("copy.wgsl", shader)]);
+        project.says("", 1, &["fusable_passes", "may mend 2"]);
+        project.says("--diff", 1, &["2 changes"]);
+    }
+}
+
+#[test]
 fn work_that_could_not_be_had_back_is_not_touched() {
     let project = Project::new(&[("lib.rs", WASTEFUL)]);
     let git = |arguments: &[&str]| {

@@ -7,6 +7,7 @@ use syn::{Block, Expr, Ident, Pat, Stmt};
 
 use super::{Replacement, Source};
 use crate::Site;
+use crate::syntax::arguments::last_name;
 use crate::syntax::interpret::Mentions;
 use crate::syntax::pass::graph_parameter;
 
@@ -73,14 +74,13 @@ impl Finder<'_> {
         let of = |statement: &Stmt| source.range(source.site(statement));
         let range = of(&inside[0]).start..of(&inside[inside.len() - 1]).end;
         let (mentioned, later) = (Mentions::of_statements(inside), Mentions::of_statements(after));
-        let is_item = |statement: &Stmt| matches!(statement, Stmt::Item(_));
         let sets_a_variable = self.unset.iter().any(|name| mentioned.names.contains(name));
         let awaits = source.text[range.clone()].contains(".await");
         if mentioned.jumps
             || mentioned.may_return
             || sets_a_variable
             || awaits
-            || inside.iter().any(is_item)
+            || !only_builds(inside, graph)
         {
             return None;
         }
@@ -137,6 +137,37 @@ impl Finder<'_> {
             lines,
             format!("{above}{indent}{graph}.uber(|| {{{newline}{body}{indent}}}){end}{newline}"),
         ))
+    }
+}
+
+/// Whether `statements` do nothing but build the graph. Anything else might borrow or drop
+/// differently inside a closure.
+fn only_builds(statements: &[Stmt], graph: &Ident) -> bool {
+    statements.iter().all(|statement| match statement {
+        // Such a name holds a guard.
+        Stmt::Local(local) => bound(&local.pat).iter().all(|name| !name.starts_with('_')),
+        Stmt::Expr(expr, _) => builds(expr, graph),
+        Stmt::Item(_) | Stmt::Macro(_) => false,
+    })
+}
+
+fn builds(expr: &Expr, graph: &Ident) -> bool {
+    match expr {
+        Expr::Block(syn::ExprBlock { block, .. })
+        | Expr::ForLoop(syn::ExprForLoop { body: block, .. }) => only_builds(&block.stmts, graph),
+        Expr::If(branch) => {
+            only_builds(&branch.then_branch.stmts, graph)
+                && branch.else_branch.iter().all(|(_, other)| builds(other, graph))
+        }
+        Expr::Match(choice) => choice.arms.iter().all(|arm| builds(&arm.body, graph)),
+        Expr::Assign(assign) => builds(&assign.right, graph),
+        Expr::Tuple(tuple) => tuple.elems.iter().all(|part| builds(part, graph)),
+        Expr::Path(_) => true,
+        Expr::Call(_) | Expr::MethodCall(_) => {
+            let is_swap = matches!(expr, Expr::Call(call) if matches!(&*call.func, Expr::Path(name) if last_name(&name.path) == "swap"));
+            is_swap || Mentions::of(expr).names.contains(&graph.to_string())
+        }
+        _ => false,
     }
 }
 
