@@ -30,6 +30,8 @@ use crate::{Id, Site, Table};
 /// One frame, in the order that it was written.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
+    /// Who begins its render passes.
+    pub origin: Origin,
     /// The size of the first output.
     pub size: [u32; 2],
     /// `size` is a stand-in, because the frame was read from source.
@@ -46,6 +48,16 @@ pub struct Frame {
     pub args: Table<Arg>,
     /// The blocks that passes were added in.
     pub blocks: Table<Block>,
+}
+
+/// Who begins a frame's render passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// The renderer, as the planner decides.
+    #[default]
+    Graph,
+    /// A program in plain wgpu. Each pass runs by itself, with the ops that it states.
+    Wgpu,
 }
 
 /// One use of a pass type.

@@ -31,7 +31,7 @@ use self::fusion::Fuser;
 use self::reorder::Pull;
 use crate::Id;
 use crate::cost::{Profile, Traffic};
-use crate::frame::Frame;
+use crate::frame::{Frame, Origin};
 
 /// How much the planner may change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -98,6 +98,12 @@ pub struct Plan {
 impl Plan {
     /// Plans `declared`, whose attachments must fit each other.
     pub(crate) fn new(frame: &Frame, declared: Work, options: &Options) -> Self {
+        if frame.origin == Origin::Wgpu {
+            let options = &Options { schedule: Schedule::Reference, ..options.clone() };
+            let mut plan = Self::of(frame, declared, options, false);
+            plan.memory = Memory::assign(&plan.work, &plan.steps, options);
+            return plan;
+        }
         let work = lower::lower(declared, options.schedule);
         let mut plan = Self::of(frame, work, options, false);
         if frame.is_optimized && options.optimize && options.schedule == Schedule::Planned {

@@ -2,7 +2,7 @@
 
 use super::{Access, Contents, Flow, Need, Options, Schedule, Step, UseId, Version, Work};
 use crate::Id;
-use crate::frame::{Arg, Load, PassKind, Slot, Store, View};
+use crate::frame::{Arg, Load, Origin, PassKind, Slot, Store, View};
 
 /// One attachment of a render pass.
 #[derive(Clone, Debug)]
@@ -94,7 +94,8 @@ impl Attachment {
 
 pub(super) fn choose(work: &Work, flow: &Flow, step: &Step, options: &Options) -> Vec<Attachment> {
     let is_reference = options.schedule == Schedule::Reference;
-    let is_raw = work.nodes[step.last()].kind() == PassKind::Raw;
+    let is_as_written =
+        work.origin == Origin::Wgpu || work.nodes[step.last()].kind() == PassKind::Raw;
     let attachment = |(slot, first): (Slot, UseId)| {
         let in_slot = step
             .groups
@@ -105,9 +106,10 @@ pub(super) fn choose(work: &Work, flow: &Flow, step: &Step, options: &Options) -
         let version = writer.and_then(|by| flow.made(by).next()).or(flow.found(first).next());
         let attach = work.used(first).attach()?;
         let (load, store) = match (attach.load, attach.store) {
-            (Some(load), Some(store)) if is_raw => {
+            (Some(load), Some(store)) if is_as_written => {
                 (LoadReason::Written(load), StoreReason::Written(store))
             }
+            _ if is_as_written && attach.read_only => (LoadReason::Shows, StoreReason::ReadOnly),
             _ if is_reference => (load(work, flow, first, false), StoreReason::Reference),
             _ => (
                 load(work, flow, first, options.dont_care),
@@ -134,7 +136,9 @@ pub(super) fn choose(work: &Work, flow: &Flow, step: &Step, options: &Options) -
     firsts.dedup_by_key(|&mut (slot, _)| slot);
     let mut attachments: Vec<_> = firsts.into_iter().filter_map(attachment).collect();
     let colors = attachments.partition_point(|attachment| attachment.slot.is_color());
-    join_aspects(work, step, &mut attachments[colors..]);
+    if work.origin == Origin::Graph {
+        join_aspects(work, step, &mut attachments[colors..]);
+    }
     attachments
 }
 

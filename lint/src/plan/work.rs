@@ -7,7 +7,7 @@ use wgpu_types::{TextureFormat, TextureUsages};
 
 use super::{Access, Attach, Node, Part, Plane, Use, UseId};
 use crate::frame::{
-    Arg, Extent, Field, Frame, Lifetime, PassKind, Resource, Role, Shape, Slot, View,
+    Arg, Extent, Field, Frame, Lifetime, Origin, PassKind, Resource, Role, Shape, Slot, View,
 };
 use crate::shader::analysis::{Coverage, TextureReads};
 use crate::{Id, Table, cost};
@@ -18,6 +18,8 @@ const ASSUMED_SAMPLES: u32 = 4;
 /// The passes to run and the resources that they need.
 #[derive(Clone, Debug, Default)]
 pub struct Work {
+    /// Who begins the render passes.
+    pub origin: Origin,
     /// The frame's resources under their own handles, then those that the planner added.
     pub resources: Table<Resource>,
     /// The size of each.
@@ -30,6 +32,7 @@ impl Work {
     /// The frame as it is written, a node for each pass.
     pub(crate) fn declared(frame: &Frame) -> Self {
         let mut work = Self {
+            origin: frame.origin,
             resources: frame.resources.clone(),
             extents: frame.resources.ids().map(|id| frame.extent(id)).collect(),
             nodes: Table::default(),
@@ -73,6 +76,7 @@ impl Work {
     /// The same work, with its nodes in another `order`.
     pub(super) fn in_order(&self, order: &[Id<Node>]) -> Self {
         Self {
+            origin: self.origin,
             resources: self.resources.clone(),
             extents: self.extents.clone(),
             nodes: order.iter().map(|&id| self.nodes[id].clone()).collect(),

@@ -1,6 +1,7 @@
 //! The lints, one a file. The macro, the command line and the renderer all come through here.
 
 mod about;
+mod advice;
 mod attachment_mismatch;
 mod binding_mismatch;
 mod dead_pass;
@@ -50,7 +51,7 @@ pub use lint::{Group, Lint};
 pub use settings::Settings;
 
 use self::subject::Subject;
-use crate::frame::{BlockKind, Frame, PassKind, PassType};
+use crate::frame::{BlockKind, Frame, Origin, PassKind, PassType};
 use crate::plan::{Options, Plan, Schedule, Work};
 
 /// A frame's findings, and its plan.
@@ -88,7 +89,10 @@ pub fn check(frame: &Frame, options: &Options) -> Checked {
     for finding in &mut findings {
         inherit_level(frame, finding);
     }
-    advise_inference(frame, &mut findings);
+    match frame.origin {
+        Origin::Graph => advise_inference(frame, &mut findings),
+        Origin::Wgpu => findings.retain_mut(advice::for_wgpu),
+    }
     // A pass that is added in a loop has its say once.
     let mut seen = FxHashSet::default();
     findings.retain(|f| seen.insert((f.lint, f.site, f.use_site, f.message.clone())));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{About, Finding, Lint, Subject};
-use crate::frame::PassKind;
+use crate::frame::{Origin, PassKind};
 use crate::plan::{Access, Node, Plan, Step, UseId};
 use crate::{Id, words};
 
@@ -111,10 +111,15 @@ fn check_pair(
         } else {
             (second.first(), later)
         };
-        let help = format!(
-            "give `{lacking}` the attachments that the other has; `#[depth(read_only)]` leaves depth as it is"
-        );
+        let how = match work.origin {
+            Origin::Graph => "`#[depth(read_only)]` leaves depth as it is",
+            Origin::Wgpu => "its pipelines need them too, with no depth test or write",
+        };
+        let help = format!("give `{lacking}` the attachments that the other has; {how}");
         (blocker, "their attachments differ".to_owned(), help)
+    } else if work.origin == Origin::Wgpu && second.groups[0].clear(work, flow, &ours).is_none() {
+        let help = "record both in one render pass; a function can take the `&mut RenderPass` in place of the encoder";
+        (first.last(), "each begins its own".to_owned(), help.to_owned())
     } else {
         let clear = second.groups[0].clear(work, flow, &ours)?;
         let help = "clear it in the first pass only; to draw on top regardless, give the draws a depth range of their own";
