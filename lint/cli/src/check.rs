@@ -22,6 +22,10 @@ pub struct Results {
     /// Whether each pass could be checked.
     passes: BTreeMap<Site, bool>,
     pub graphs: BTreeMap<Site, GraphReport>,
+    /// Where passes begin in plain wgpu.
+    plain_passes: BTreeSet<Site>,
+    /// Whether all that may read each of their stores could be seen.
+    stores: BTreeMap<Site, bool>,
     unreadable: Vec<Unreadable>,
     /// These are what `--fix` has left.
     pub is_fixed: bool,
@@ -74,6 +78,15 @@ pub fn gather(sources: &Sources, base: &Request, output: &mut Output) -> Result<
             .findings
             .extend(findings.into_iter().map(|finding| (finding, results.crates.len())));
         results.passes.extend(report.passes.into_iter().filter(|(site, _)| is_wanted(site)));
+        results.plain_passes.extend(report.plain.passes.into_iter().filter(is_wanted));
+        results.stores.extend(report.plain.stores.into_iter().filter(|(site, _)| is_wanted(site)));
+        if report.plain.is_abandoned {
+            let site = Site::point(syntax::file_name(&krate.root), 1, 1);
+            report.unreadable.push(Unreadable {
+                site,
+                message: "its crate is too large for its plain wgpu to be followed".to_owned(),
+            });
+        }
         let graphs = report.graphs.into_iter().filter(|graph| is_wanted(&graph.site));
         results.graphs.extend(graphs.map(|graph| (graph.site, graph)));
         results
@@ -95,7 +108,13 @@ pub fn gather(sources: &Sources, base: &Request, output: &mut Output) -> Result<
 /// Takes the findings that are not allowed out of `report`.
 pub fn shown(report: &mut CrateReport) -> Vec<Finding> {
     let of_graphs = report.graph_findings.drain(..).map(|(finding, _)| finding);
-    report.item_findings.drain(..).chain(of_graphs).filter(|f| f.level() != Level::Allow).collect()
+    report
+        .item_findings
+        .drain(..)
+        .chain(of_graphs)
+        .chain(report.plain.findings.drain(..))
+        .filter(|f| f.level() != Level::Allow)
+        .collect()
 }
 
 impl Results {
@@ -110,10 +129,13 @@ impl Results {
         }
         let errors =
             self.findings.iter().filter(|(finding, _)| finding.level() == Level::Deny).count();
-        let is_empty = self.passes.is_empty() && self.graphs.is_empty();
+        let is_empty = self.passes.is_empty()
+            && self.graphs.is_empty()
+            && self.plain_passes.is_empty()
+            && self.stores.is_empty();
         if is_empty {
             output.error(
-                "found no `#[raster_pass]` and no `#[render_graph]`, so nothing was checked",
+                "found no `#[raster_pass]`, no `#[render_graph]` and no render pass in plain wgpu, so nothing was checked",
             );
         } else {
             self.coverage(errors, output);
@@ -138,15 +160,33 @@ impl Results {
                 "note: {site}: this could not be followed; the renderer checks what it adds"
             ));
         }
-        if self.graphs.is_empty() {
+        if self.graphs.is_empty() && !self.passes.is_empty() {
             output.aside("note: no function is marked `#[render_graph]`, so loads and stores were not checked");
         }
-        let passes = self.passes.values().filter(|is_checked| **is_checked).count();
-        let graphs = self.graphs.values().filter(|graph| graph.unfollowed.is_empty()).count();
+        let mut covered = Vec::new();
+        if !self.passes.is_empty() || !self.graphs.is_empty() {
+            let passes = self.passes.values().filter(|is_checked| **is_checked).count();
+            let graphs = self.graphs.values().filter(|graph| graph.unfollowed.is_empty()).count();
+            covered.push(format!(
+                "checked {passes} of {} and followed {graphs} of {} in full",
+                words::count(self.passes.len(), "pass"),
+                words::count(self.graphs.len(), "graph"),
+            ));
+        }
+        if !self.plain_passes.is_empty() || !self.stores.is_empty() {
+            let followed = self.stores.values().filter(|is_followed| **is_followed).count();
+            if followed < self.stores.len() {
+                output.aside("note: some stores go to textures that code out of sight may read; `cargo tilewise trace` checks those from a run");
+            }
+            covered.push(format!(
+                "read {} in plain wgpu and followed {followed} of {}",
+                words::count(self.plain_passes.len(), "render pass"),
+                words::count(self.stores.len(), "store"),
+            ));
+        }
         output.aside(format_args!(
-            "checked {passes} of {} and followed {graphs} of {} in full: {}, {}",
-            words::count(self.passes.len(), "pass"),
-            words::count(self.graphs.len(), "graph"),
+            "{}: {}, {}",
+            covered.join("; "),
             words::count(errors, "error"),
             words::count(self.findings.len() - errors, "warning"),
         ));

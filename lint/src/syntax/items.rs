@@ -159,10 +159,13 @@ impl<'a> Crate<'a> {
 }
 
 fn is_worth_parsing(text: &str, wanted: &[&str]) -> bool {
-    let declares_module = |(at, _): (usize, &str)| {
-        let rest = text[at + "mod ".len()..]
-            .trim_start_matches(|c: char| c.is_alphanumeric() || " _#".contains(c));
-        rest.starts_with(';')
-    };
-    wanted.iter().any(|word| text.contains(word)) || text.match_indices("mod ").any(declares_module)
+    wanted.iter().any(|word| text.contains(word)) || declares_module(text)
+}
+
+/// Whether `text` may have a `mod name;`.
+pub(super) fn declares_module(text: &str) -> bool {
+    text.match_indices("mod ").any(|(at, word)| {
+        let is_in_name = |c: char| c.is_alphanumeric() || " _#".contains(c);
+        text[at + word.len()..].trim_start_matches(is_in_name).starts_with(';')
+    })
 }

@@ -15,6 +15,7 @@ mod modules;
 mod names;
 mod pass;
 mod paths;
+mod plain;
 mod planned;
 mod settings;
 
@@ -30,6 +31,7 @@ pub use pass::{
     GraphAttribute, PassSyntax, ShaderSyntax, correct_spelling, graph_parameter,
     read_graph_attribute,
 };
+pub use plain::PlainReport;
 pub use settings::Setting;
 
 use self::interpret::Route;
@@ -69,6 +71,8 @@ pub struct CrateReport {
     pub graphs: Vec<GraphReport>,
     /// The findings on them, each with the nearest place that a macro sees.
     pub graph_findings: Vec<(Finding, Site)>,
+    /// The passes that it begins in plain wgpu. Only with [`Request::all_passes`].
+    pub plain: PlainReport,
     /// The files that belong to the crate.
     pub files: Vec<&'static str>,
     /// Those that could not be read.
@@ -109,6 +113,15 @@ fn read_crate(root: &Path, request: &Request) -> CrateReport {
     .concat();
     if let Some(root) = krate.modules.root(root) {
         krate.walk(root, &wanted, &mut found);
+        let is_marked = |file: &&str| {
+            krate
+                .modules
+                .read(file.as_ref())
+                .is_ok_and(|text| plain::MARKS.iter().any(|mark| text.contains(mark)))
+        };
+        if request.all_passes && krate.modules.files.borrow().iter().any(is_marked) {
+            report.plain = plain::check(&krate.modules, root, &request.config);
+        }
     }
     if request.all_passes {
         for &(scope, item) in &found.passes {

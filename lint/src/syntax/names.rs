@@ -3,7 +3,7 @@
 //! A wrong answer could become a false compile error, and no answer only costs a lint. So whatever
 //! a `cfg`, a macro or another crate's glob could change is [`Def::Unknown`].
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ptr;
 
 use rustc_hash::FxHashMap;
@@ -55,6 +55,8 @@ pub(super) struct Names<'a> {
     globs: Vec<Entry<'a>>,
     /// A macro here may declare anything.
     has_macros: bool,
+    /// Whether it imports names that cannot be listed. While that is found out, it does not.
+    has_foreign_glob: Cell<Option<bool>>,
     /// Answers so far. One that is being looked for reads as `None`, which ends cycles.
     answers: RefCell<FxHashMap<(String, Namespace), Option<Found<'a>>>>,
 }
@@ -266,7 +268,11 @@ impl<'a> Modules<'a> {
     /// Whether `scope` imports names that cannot be listed, other than tilewise's.
     fn has_foreign_glob(&self, scope: &'a Scope<'a>) -> bool {
         let names = scope.names.get_or_init(|| Names::of(scope));
-        names.has_macros
+        if let Some(known) = names.has_foreign_glob.get() {
+            return known;
+        }
+        names.has_foreign_glob.set(Some(false));
+        let has_one = names.has_macros
             || names.globs.iter().any(|glob| {
                 let Source::Import(path) = &glob.source else { return false };
                 match self.resolve_names(scope, path, Namespace::Type) {
@@ -274,7 +280,9 @@ impl<'a> Modules<'a> {
                     Some(Def::Foreign(path)) => path.first().is_none_or(|name| name != "tilewise"),
                     _ => true,
                 }
-            })
+            });
+        names.has_foreign_glob.set(Some(has_one));
+        has_one
     }
 }
 

@@ -138,4 +138,13 @@ fn rebound_by_macro(g: &Graph<'_>, s: &Texture) {
     g.add(Scene { dst: g.output(s), depth });
 }
 
+enum Mode { Plain }
+
+#[render_graph]
+fn glob_in_a_block(g: &Graph<'_>, dst: Target) {
+    use Mode::*;
+    let _ = Plain;
+    g.add(common::Paint { dst });
+}
+
 fn main() {}

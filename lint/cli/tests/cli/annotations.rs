@@ -5,6 +5,10 @@
 //! it to one tool: rustc shows a finding in a plain helper at the graph's call. After `:`, the
 //! annotation can end with words that the finding's text must hold.
 
+use std::collections::BTreeMap;
+
+use crate::reported::Reported;
+
 /// Who reports a finding.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -12,7 +16,7 @@ pub enum Tool {
     Cli,
 }
 
-pub struct Expected {
+struct Expected {
     /// As in [`crate::reported::Reported::summary`].
     pub summary: String,
     pub words: String,
@@ -23,7 +27,7 @@ pub fn code_of(line: &str) -> &str {
     line.split_once("//~").map_or(line, |(code, _)| code)
 }
 
-pub fn read(file: &str, text: &str, tool: Tool) -> Vec<Expected> {
+fn read(file: &str, text: &str, tool: Tool) -> Vec<Expected> {
     let lines: Vec<_> = text.lines().collect();
     let mut expected = Vec::new();
     for (index, line) in lines.iter().enumerate() {
@@ -47,4 +51,24 @@ pub fn read(file: &str, text: &str, tool: Tool) -> Vec<Expected> {
         }
     }
     expected
+}
+
+/// Asserts that `reported` is exactly what `sources` expect.
+pub fn assert_met(sources: &BTreeMap<String, String>, reported: &[Reported], tool: Tool) {
+    let mut left: Vec<_> = reported.iter().collect();
+    let mut faults = String::new();
+    for (file, text) in sources {
+        for expected in read(file, text, tool) {
+            let fits =
+                |r: &&Reported| r.summary == expected.summary && r.text.contains(&expected.words);
+            match left.iter().position(fits) {
+                Some(index) => _ = left.remove(index),
+                None => faults += &format!("missing {} {}\n", expected.summary, expected.words),
+            }
+        }
+    }
+    for extra in left {
+        faults += &format!("unexpected {}\n{}\n", extra.summary, extra.text.trim_end());
+    }
+    assert!(faults.is_empty(), "\n{faults}");
 }

@@ -14,33 +14,14 @@ static RUSTC: LazyLock<Vec<Reported>> =
 static CLI: LazyLock<Vec<Reported>> =
     LazyLock::new(|| reported::read(&tilewise(&PACKAGE.root, &["--message-format", "json"])));
 
-fn assert_as_annotated(reported: &[Reported], tool: Tool) {
-    let mut left: Vec<_> = reported.iter().collect();
-    let mut faults = String::new();
-    for (file, text) in &PACKAGE.sources {
-        for expected in annotations::read(file, text, tool) {
-            let fits =
-                |r: &&Reported| r.summary == expected.summary && r.text.contains(&expected.words);
-            match left.iter().position(fits) {
-                Some(index) => _ = left.remove(index),
-                None => faults += &format!("missing {} {}\n", expected.summary, expected.words),
-            }
-        }
-    }
-    for extra in left {
-        faults += &format!("unexpected {}\n{}\n", extra.summary, extra.text.trim_end());
-    }
-    assert!(faults.is_empty(), "\n{faults}");
-}
-
 #[test]
 fn rustc_reports_the_annotated_findings_and_nothing_else() {
-    assert_as_annotated(&RUSTC, Tool::Rustc);
+    annotations::assert_met(&PACKAGE.sources, &RUSTC, Tool::Rustc);
 }
 
 #[test]
 fn the_command_reports_the_annotated_findings_and_nothing_else() {
-    assert_as_annotated(&CLI, Tool::Cli);
+    annotations::assert_met(&PACKAGE.sources, &CLI, Tool::Cli);
 }
 
 /// The other lints' messages are in the snapshot of the examples.

@@ -10,5 +10,6 @@ mod findings;
 mod fixes;
 mod package;
 mod page;
+mod plain;
 mod project;
 mod reported;

@@ -8,11 +8,12 @@ use super::{Ending, Interpreter, Jump, Outcome};
 use crate::syntax::arguments::last_name;
 use crate::syntax::modules::address;
 
-const DIVERGING: [&str; 4] = ["panic", "unreachable", "todo", "unimplemented"];
+pub(in crate::syntax) const DIVERGING: [&str; 4] =
+    ["panic", "unreachable", "todo", "unimplemented"];
 
 /// These neither return early, nor declare anything, nor keep their arguments.
 #[rustfmt::skip]
-const HARMLESS: [&str; 19] = [
+pub(in crate::syntax) const HARMLESS: [&str; 19] = [
     "print", "println", "eprint", "eprintln", "format", "matches", "cfg", "concat",
     "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne",
     "trace", "debug", "info", "warn", "error",

@@ -14,6 +14,9 @@ mod patterns;
 mod shapes;
 mod value;
 
+pub(super) use macros::{DIVERGING, HARMLESS};
+pub(super) use shapes::format_named;
+
 use std::hash::Hash;
 
 use quote::ToTokens;

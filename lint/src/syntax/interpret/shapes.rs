@@ -8,7 +8,7 @@ use super::value::{Value, hash};
 use crate::frame::{Base, Rect, Shape, Size, View};
 
 /// The shape that a path such as `Format::Rgba8Unorm` names, for the formats that can be drawn to.
-pub(super) fn format_named(path: &[String]) -> Option<Shape> {
+pub(in crate::syntax) fn format_named(path: &[String]) -> Option<Shape> {
     macro_rules! by_name {
         ($name:expr, $($format:ident)*) => {
             match $name {

@@ -1,0 +1,549 @@
+//! A crate's types and functions, and which of them other crates can reach.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use rustc_hash::{FxHashMap, FxHashSet};
+use syn::ext::IdentExt;
+use syn::{ImplItem, Item, TraitItem, Visibility};
+
+use super::code::Name;
+use crate::syntax::arguments::last_name;
+use crate::syntax::files::intern;
+use crate::syntax::items::declares_module;
+use crate::syntax::modules::{Modules, Scope, address};
+use crate::syntax::names::{Def, Namespace, segments};
+use crate::{Id, Table};
+
+/// Types that stand for what they hold.
+#[rustfmt::skip]
+pub(super) const CONTAINERS: [&str; 20] = [
+    "Option", "Result", "Box", "Rc", "Arc", "Cell", "RefCell", "Mutex", "RwLock", "OnceCell",
+    "OnceLock", "ManuallyDrop", "Vec", "VecDeque", "SmallVec", "ArrayVec", "HashMap", "BTreeMap",
+    "FxHashMap", "IndexMap",
+];
+
+#[rustfmt::skip]
+const PRIMITIVES: [&str; 14] = [
+    "bool", "char", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64",
+];
+
+/// The values whose makers must be told apart by who calls them.
+const FOLLOWED: [&str; 3] = ["Texture", "TextureView", "CommandEncoder"];
+
+/// Words that end the names of the types through which a value can be written.
+const WRITABLE: [&str; 9] = ["mut", "Mut", "Cell", "Mutex", "Lock", "Guard", "Rc", "Arc", "Entry"];
+
+/// A struct or an enum.
+pub(super) struct Type {
+    pub name: Name,
+    pub fields: Vec<Field>,
+    pub variants: Vec<Name>,
+    pub functions: Vec<Id<Function>>,
+    pub derives_default: bool,
+    /// It can hold something that is followed, so its values are told apart.
+    pub is_holder: bool,
+    pub holds_encoder: bool,
+}
+
+pub(super) struct Field {
+    pub name: Name,
+    pub ty: Declared,
+    pub is_public: bool,
+}
+
+/// What a written type says about a value.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Declared {
+    pub core: Core,
+    /// It is in a container, which starts empty.
+    pub is_contained: bool,
+    /// The place that it comes from can be written through it.
+    pub is_writable: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Core {
+    Primitive,
+    Encoder,
+    /// A texture or a view.
+    Texture,
+    Own(Id<Type>),
+    #[default]
+    Other,
+}
+
+/// A function, a method or a constant.
+pub(super) struct Function {
+    pub name: Name,
+    pub owners: Vec<Id<Type>>,
+    pub has_receiver: bool,
+    /// It implements a trait, or is provided by one.
+    pub is_of_trait: bool,
+    /// Another crate that has its receiver can call it.
+    pub is_public: bool,
+    /// Something outside the crate calls it without needing a value of the crate's.
+    pub is_entry: bool,
+    pub result: Declared,
+    /// It returns something that is followed, and not a reference to it.
+    pub is_factory: bool,
+}
+
+pub(super) enum Definition<'a> {
+    Function(&'a syn::Signature, &'a syn::Block),
+    Constant(&'a syn::Expr),
+}
+
+/// What running the crate needs to know about its items.
+#[derive(Default)]
+pub(super) struct Declarations {
+    pub types: Table<Type>,
+    pub functions: Table<Function>,
+    functions_by_name: FxHashMap<Name, Vec<Id<Function>>>,
+    /// Some of its modules cannot be seen, and they may read any field.
+    pub is_partial: bool,
+}
+
+/// The same, with the syntax behind it.
+#[derive(Default)]
+pub(super) struct Program<'a> {
+    pub declarations: Declarations,
+    pub definitions: Table<Function, (&'a Scope<'a>, Definition<'a>)>,
+    pub functions_by_address: FxHashMap<usize, Id<Function>>,
+    types_by_name: FxHashMap<Name, Vec<Id<Type>>>,
+    types_by_address: FxHashMap<usize, Id<Type>>,
+    /// The words in the macros that stand among the items.
+    pub unseen_words: FxHashSet<Name>,
+    pub own_macros: FxHashSet<Name>,
+    is_library: bool,
+}
+
+pub(super) fn name(ident: &syn::Ident) -> Name {
+    intern(&ident.unraw().to_string())
+}
+
+pub(super) fn words(tokens: TokenStream, found: &mut impl Extend<Name>) {
+    for token in tokens {
+        match token {
+            TokenTree::Ident(ident) => found.extend([name(&ident)]),
+            TokenTree::Group(group) => words(group.stream(), found),
+            _ => {}
+        }
+    }
+}
+
+fn words_of(node: impl ToTokens) -> Vec<Name> {
+    let mut found = Vec::new();
+    words(node.to_token_stream(), &mut found);
+    found
+}
+
+fn is_borrowed(ty: &syn::Type) -> bool {
+    let text = ty.to_token_stream().to_string();
+    ["&", "'", "Ref <", "RefMut <", "Guard <"].iter().any(|mark| text.contains(mark))
+}
+
+fn is_public(visibility: &Visibility) -> bool {
+    matches!(visibility, Visibility::Public(_))
+}
+
+/// An item, and whether the modules around it are public.
+type Placed<'a> = (&'a Scope<'a>, &'a Item, bool);
+
+impl<'a> Program<'a> {
+    pub fn of(modules: &Modules<'a>, root: &'a Scope<'a>) -> Self {
+        let has_main =
+            root.items.iter().any(|item| matches!(item, Item::Fn(f) if f.sig.ident == "main"));
+        let mut program = Self { is_library: !has_main, ..Self::default() };
+        let (mut items, mut reexported) = (Vec::new(), FxHashSet::default());
+        program.gather(modules, root, true, &mut items, &mut reexported);
+        let (holders, recorders) =
+            (holders(&items, &FOLLOWED), holders(&items, &["CommandEncoder"]));
+        for &(_, item, _) in &items {
+            program.add_type(item, &holders, &recorders);
+        }
+        for &placed in &items {
+            program.add_members(modules, placed, &holders, &reexported);
+        }
+        program
+    }
+
+    fn gather(
+        &mut self,
+        modules: &Modules<'a>,
+        scope: &'a Scope<'a>,
+        is_open: bool,
+        items: &mut Vec<Placed<'a>>,
+        reexported: &mut FxHashSet<Name>,
+    ) {
+        for &item in &scope.items {
+            if let Item::Use(import) = item
+                && is_public(&import.vis)
+            {
+                reexported.extend(words_of(&import.tree));
+            }
+        }
+        for &item in &scope.items {
+            items.push((scope, item, is_open));
+            let mut bodies = Vec::new();
+            match item {
+                Item::Mod(module) => match modules.child(scope, module) {
+                    Some(child) => {
+                        let is_open = (is_open && is_public(&module.vis))
+                            || has_public_glob(scope, &module.ident);
+                        self.gather(modules, child, is_open, items, reexported)
+                    }
+                    None => {
+                        let is_moved = module.attrs.iter().any(|a| a.path().is_ident("cfg_attr"));
+                        self.declarations.is_partial |=
+                            is_moved || modules.file_of(scope, module).is_some();
+                    }
+                },
+                Item::Macro(invocation) => {
+                    self.add_unseen(modules, scope, &invocation.mac);
+                    self.own_macros.extend(invocation.ident.as_ref().map(name));
+                }
+                Item::Fn(function) => bodies.push(&*function.block),
+                Item::Impl(owner) => {
+                    bodies.extend(owner.items.iter().filter_map(|item| match item {
+                        ImplItem::Fn(method) => Some(&method.block),
+                        _ => None,
+                    }))
+                }
+                _ => {}
+            }
+            for inner in bodies.into_iter().map(|body| modules.block(scope, body, false)) {
+                if !std::ptr::eq(inner, scope) {
+                    self.gather(modules, inner, false, items, reexported);
+                }
+            }
+        }
+    }
+
+    /// Takes the words of a macro among the items, and those of the modules that it declares.
+    fn add_unseen(&mut self, modules: &Modules<'a>, scope: &'a Scope<'a>, invocation: &syn::Macro) {
+        let found = words_of(invocation);
+        self.declarations.is_partial |= found.contains(&"include") && !found.contains(&"env");
+        for pair in found.windows(2).filter(|pair| pair[0] == "mod") {
+            let module = syn::parse_str(&format!("mod r#{};", pair[1])).ok();
+            let file = module.and_then(|module| modules.file_of(scope, &module));
+            let text = file.and_then(|(path, _)| modules.read(&path).ok()).unwrap_or_default();
+            self.declarations.is_partial |= declares_module(&text);
+            words(text.parse().unwrap_or_default(), &mut self.unseen_words);
+        }
+        self.unseen_words.extend(found);
+    }
+
+    fn add_type(&mut self, item: &Item, holders: &FxHashSet<Name>, recorders: &FxHashSet<Name>) {
+        let (ident, attributes, variants) = match item {
+            Item::Struct(item) => (&item.ident, &item.attrs, Vec::new()),
+            Item::Enum(item) => {
+                (&item.ident, &item.attrs, item.variants.iter().map(|v| name(&v.ident)).collect())
+            }
+            _ => return,
+        };
+        let mut derives =
+            attributes.iter().filter(|a| !a.path().is_ident("doc")).flat_map(words_of);
+        let name = name(ident);
+        let id = self.declarations.types.add(Type {
+            name,
+            fields: Vec::new(),
+            variants,
+            functions: Vec::new(),
+            derives_default: derives.any(|word| word == "Default"),
+            is_holder: holders.contains(name),
+            holds_encoder: recorders.contains(name),
+        });
+        self.types_by_name.entry(name).or_default().push(id);
+        self.types_by_address.insert(address(item), id);
+    }
+
+    fn add_members(
+        &mut self,
+        modules: &Modules<'a>,
+        (scope, item, is_open): Placed<'a>,
+        holders: &FxHashSet<Name>,
+        reexported: &FxHashSet<Name>,
+    ) {
+        let owners = match item {
+            Item::Impl(owner) => self.types_in(modules, scope, &owner.self_ty, &[]),
+            _ => Vec::from_iter(self.types_by_address.get(&address(item)).copied()),
+        };
+        let is_of_trait =
+            matches!(item, Item::Trait(_) | Item::Impl(syn::ItemImpl { trait_: Some(_), .. }));
+        let is_foreign_trait = matches!(item, Item::Impl(syn::ItemImpl { trait_: Some((path, _)), .. }) if !matches!(modules.resolve(scope, path, Namespace::Type), Def::Item(..)));
+        let add = |program: &mut Self, ident, visibility: Option<&Visibility>, definition| {
+            let (signature, name) = match definition {
+                Definition::Function(signature, _) => (Some(signature), name(ident)),
+                Definition::Constant(_) => (None, name(ident)),
+            };
+            let result = signature.and_then(|signature| match &signature.output {
+                syn::ReturnType::Type(_, ty) => Some(&**ty),
+                syn::ReturnType::Default => None,
+            });
+            let is_held = |word: Name| {
+                holders.contains(word)
+                    || (word == "Self"
+                        && owners.iter().any(|&ty| program.declarations.types[ty].is_holder))
+            };
+            let has_receiver = signature.is_some_and(|signature| signature.receiver().is_some());
+            let is_public = is_foreign_trait
+                || (program.is_library && (is_of_trait || visibility.is_some_and(is_public)));
+            let is_reexported = reexported
+                .contains(owners.first().map_or(name, |&ty| program.declarations.types[ty].name));
+            let is_called =
+                is_of_trait || name == "main" || (is_public && (is_open || is_reexported));
+            let function = Function {
+                name,
+                owners: owners.clone(),
+                has_receiver,
+                is_of_trait,
+                is_public,
+                is_entry: is_called && (!has_receiver || owners.is_empty()),
+                result: result
+                    .map(|ty| program.declared(modules, scope, ty, &owners))
+                    .unwrap_or_default(),
+                is_factory: result
+                    .is_some_and(|ty| words_of(ty).into_iter().any(is_held) && !is_borrowed(ty)),
+            };
+            let id = program.declarations.functions.add(function);
+            program.definitions.add((scope, definition));
+            program.declarations.functions_by_name.entry(name).or_default().push(id);
+            program.functions_by_address.insert(address(item), id);
+            owners.iter().for_each(|&ty| program.declarations.types[ty].functions.push(id));
+        };
+        let mut fields = Vec::new();
+        match item {
+            Item::Fn(f) => {
+                add(self, &f.sig.ident, Some(&f.vis), Definition::Function(&f.sig, &f.block))
+            }
+            Item::Const(c) => add(self, &c.ident, Some(&c.vis), Definition::Constant(&c.expr)),
+            Item::Impl(owner) => {
+                for member in &owner.items {
+                    match member {
+                        ImplItem::Fn(f) => add(
+                            self,
+                            &f.sig.ident,
+                            Some(&f.vis),
+                            Definition::Function(&f.sig, &f.block),
+                        ),
+                        ImplItem::Const(c) => {
+                            add(self, &c.ident, Some(&c.vis), Definition::Constant(&c.expr))
+                        }
+                        other => self.unseen_words.extend(words_of(other)),
+                    }
+                }
+            }
+            Item::Trait(owner) => {
+                for member in &owner.items {
+                    if let TraitItem::Fn(syn::TraitItemFn { sig, default: Some(block), .. }) =
+                        member
+                    {
+                        add(self, &sig.ident, None, Definition::Function(sig, block));
+                    }
+                }
+            }
+            Item::Struct(item) => fields.push((&item.fields, false)),
+            Item::Enum(item) => fields.extend(item.variants.iter().map(|v| (&v.fields, true))),
+            _ => {}
+        }
+        for (fields, are_public) in fields {
+            for (member, field) in fields.members().zip(fields) {
+                let ty = self.declared(modules, scope, &field.ty, &owners);
+                let is_public = self.is_library && (are_public || is_public(&field.vis));
+                let (name, known) =
+                    (member_name(&member), &mut self.declarations.types[owners[0]].fields);
+                // Variants and `cfg` twins can give one name several types.
+                match known.iter_mut().find(|other| other.name == name) {
+                    Some(other) => {
+                        (other.ty, other.is_public) = (
+                            Declared { is_writable: true, ..Declared::default() },
+                            other.is_public || is_public,
+                        )
+                    }
+                    None => {
+                        known.push(Field { name, ty, is_public });
+                    }
+                }
+            }
+        }
+    }
+
+    /// The crate's types that `path` may name.
+    pub fn types_named(
+        &self,
+        modules: &Modules<'a>,
+        scope: &'a Scope<'a>,
+        path: &[String],
+        own: &[Id<Type>],
+    ) -> Vec<Id<Type>> {
+        match modules.resolve_names(scope, path, Namespace::Type) {
+            _ if path == ["Self"] => own.to_vec(),
+            Some(Def::Item(scope, Item::Type(alias))) => match &*alias.ty {
+                syn::Type::Path(ty) => self
+                    .by_name(&last_name(&ty.path))
+                    .into_iter()
+                    .filter(|_| {
+                        !matches!(
+                            modules.resolve(scope, &ty.path, Namespace::Type),
+                            Def::Foreign(_)
+                        )
+                    })
+                    .collect(),
+                _ => Vec::new(),
+            },
+            Some(Def::Item(_, item)) => {
+                Vec::from_iter(self.types_by_address.get(&address(item)).copied())
+            }
+            Some(Def::Unknown) | None => {
+                path.last().map(|name| self.by_name(name)).unwrap_or_default()
+            }
+            Some(Def::Module(_) | Def::Foreign(_)) => Vec::new(),
+        }
+    }
+
+    fn by_name(&self, name: &str) -> Vec<Id<Type>> {
+        self.types_by_name.get(name).cloned().unwrap_or_default()
+    }
+
+    fn types_in(
+        &self,
+        modules: &Modules<'a>,
+        scope: &'a Scope<'a>,
+        ty: &syn::Type,
+        own: &[Id<Type>],
+    ) -> Vec<Id<Type>> {
+        match ty {
+            syn::Type::Path(ty) => self.types_named(modules, scope, &segments(&ty.path), own),
+            syn::Type::Reference(ty) => self.types_in(modules, scope, &ty.elem, own),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn declared(
+        &self,
+        modules: &Modules<'a>,
+        scope: &'a Scope<'a>,
+        ty: &syn::Type,
+        own: &[Id<Type>],
+    ) -> Declared {
+        let is_writable =
+            words_of(ty).iter().any(|word| WRITABLE.iter().any(|end| word.ends_with(end)));
+        Declared { is_writable, ..self.held_in(modules, scope, ty, own) }
+    }
+
+    fn held_in(
+        &self,
+        modules: &Modules<'a>,
+        scope: &'a Scope<'a>,
+        ty: &syn::Type,
+        own: &[Id<Type>],
+    ) -> Declared {
+        let inside = |ty| self.held_in(modules, scope, ty, own);
+        let (path, last) = match ty {
+            syn::Type::Reference(ty) => return inside(&ty.elem),
+            syn::Type::Slice(syn::TypeSlice { elem, .. })
+            | syn::Type::Array(syn::TypeArray { elem, .. }) => return inside(elem),
+            syn::Type::Path(ty) if let Some(last) = ty.path.segments.last() => (&ty.path, last),
+            _ => return Declared::default(),
+        };
+        let name = match modules.resolve(scope, path, Namespace::Type) {
+            Def::Foreign(mut full) => full.pop().unwrap_or_default(),
+            _ => last.ident.to_string(),
+        };
+        let core = match self.types_in(modules, scope, ty, own)[..] {
+            [ty] => Core::Own(ty),
+            _ if PRIMITIVES.contains(&name.as_str()) => Core::Primitive,
+            _ if name == "CommandEncoder" => Core::Encoder,
+            [] if name == "Texture" || name == "TextureView" => Core::Texture,
+            [] if let syn::PathArguments::AngleBracketed(generics) = &last.arguments => {
+                let mut types = generics.args.iter().filter_map(|argument| match argument {
+                    syn::GenericArgument::Type(ty) => Some(ty),
+                    _ => None,
+                });
+                let held = types
+                    .next()
+                    .filter(|_| CONTAINERS.contains(&name.as_str()) && !name.ends_with("Map"));
+                let is_contained = CONTAINERS.contains(&name.as_str()) || name.ends_with("Map");
+                let held = held.map(inside).unwrap_or_default();
+                // These are there from the start.
+                let is_filled =
+                    ["Box", "Rc", "Arc", "RefCell", "Mutex", "RwLock"].contains(&name.as_str());
+                return Declared {
+                    is_contained: if is_filled { held.is_contained } else { is_contained },
+                    ..held
+                };
+            }
+            _ => Core::Other,
+        };
+        Declared { core, ..Declared::default() }
+    }
+}
+
+impl Declarations {
+    /// The functions of `ty` that are called `name`.
+    pub fn members(&self, ty: Id<Type>, name: Name) -> impl Iterator<Item = Id<Function>> {
+        self.types[ty].functions.iter().copied().filter(move |&id| self.functions[id].name == name)
+    }
+
+    pub fn named(&self, name: &str) -> impl Iterator<Item = (Id<Function>, &Function)> {
+        let all = self.functions_by_name.get(name).into_iter().flatten();
+        all.map(|&id| (id, &self.functions[id]))
+    }
+}
+
+impl Type {
+    pub fn field(&self, name: Name) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+pub(super) fn member_name(member: &syn::Member) -> Name {
+    match member {
+        syn::Member::Named(ident) => name(ident),
+        syn::Member::Unnamed(index) => index_name(index.index as usize),
+    }
+}
+
+pub(super) fn index_name(index: usize) -> Name {
+    ["0", "1", "2", "3"].get(index).copied().unwrap_or_else(|| intern(&index.to_string()))
+}
+
+fn has_public_glob(scope: &Scope<'_>, module: &syn::Ident) -> bool {
+    scope.items.iter().any(|item| {
+        matches!(item, Item::Use(import) if is_public(&import.vis) && {
+            let text = import.tree.to_token_stream().to_string();
+            text.contains('*') && text.contains(&module.to_string())
+        })
+    })
+}
+
+/// The names of the types that can hold one of `held`.
+fn holders(items: &[Placed<'_>], held: &[Name]) -> FxHashSet<Name> {
+    let mut users = FxHashMap::<Name, Vec<Name>>::default();
+    let mut open = held.to_vec();
+    for (_, item, _) in items {
+        let (ident, types): (_, Vec<_>) = match item {
+            Item::Struct(i) => (&i.ident, i.fields.iter().map(|f| &f.ty).collect()),
+            Item::Enum(i) => {
+                (&i.ident, i.variants.iter().flat_map(|v| &v.fields).map(|f| &f.ty).collect())
+            }
+            Item::Type(i) => (&i.ident, vec![&*i.ty]),
+            Item::Use(import) => {
+                for rename in words_of(&import.tree).windows(3).filter(|words| words[1] == "as") {
+                    users.entry(rename[0]).or_default().push(rename[2]);
+                }
+                continue;
+            }
+            _ => continue,
+        };
+        for word in types.into_iter().flat_map(words_of) {
+            users.entry(word).or_default().push(name(ident));
+        }
+    }
+    let mut holders = FxHashSet::default();
+    while let Some(name) = open.pop() {
+        holders.insert(name);
+        open.extend(users.remove(name).unwrap_or_default());
+    }
+    holders
+}
