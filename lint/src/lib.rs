@@ -17,8 +17,9 @@ mod stack;
 #[cfg(feature = "syntax")]
 pub mod syntax;
 mod table;
+pub mod wgpu;
 pub mod words;
 
-pub use site::{Position, Site};
+pub use site::{Position, Quote, Quotes, Site};
 pub use stack::with_deep_stack;
 pub use table::{Id, Table};

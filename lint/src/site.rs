@@ -3,6 +3,8 @@
 use std::fmt;
 use std::panic::Location;
 
+use rustc_hash::FxHashMap;
+
 /// A line and a column in characters, both counted from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
@@ -52,5 +54,35 @@ impl Site {
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.start.line, self.start.column)
+    }
+}
+
+/// One line of a file.
+#[derive(Clone, Debug)]
+pub struct Quote {
+    /// The line, or the start of a long one.
+    pub text: String,
+    /// How many bytes of the file come before it.
+    pub offset: u64,
+}
+
+/// Lines of files that are too large to load, for findings to show.
+#[derive(Clone, Debug, Default)]
+pub struct Quotes(FxHashMap<(&'static str, u32), Quote>);
+
+impl Quotes {
+    /// Keeps the line that `site` starts on.
+    pub fn add(&mut self, site: Site, quote: Quote) {
+        self.0.insert((site.file, site.start.line), quote);
+    }
+
+    /// The line that `site` starts on, and the bytes of it that `site` covers.
+    pub fn get(&self, site: Site) -> Option<(&Quote, std::ops::Range<usize>)> {
+        let quote = self.0.get(&(site.file, site.start.line))?;
+        let offset = |at: Position| {
+            let mut starts = quote.text.char_indices().map(|(start, _)| start);
+            starts.nth(at.column.saturating_sub(1) as usize).unwrap_or(quote.text.len())
+        };
+        Some((quote, offset(site.start)..offset(site.end)))
     }
 }

@@ -44,6 +44,8 @@ pub enum Command {
     Plan(Plan),
     /// Show which texels a shader reads
     Shader(Shader),
+    /// Lint the API trace of a program on wgpu 29, 30 or 31
+    Trace(Trace),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -237,6 +239,19 @@ pub struct Shader {
     /// Print the WGSL that the shader becomes, instead of its footprints
     #[arg(long)]
     pub print_wgsl: bool,
+}
+
+#[derive(clap::Args)]
+// A trace has its own sizes.
+#[command(mut_arg("size", |size| size.hide(true)))]
+pub struct Trace {
+    /// The folder that holds trace.ron
+    pub dir: PathBuf,
+    /// Also write the frames and findings as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    #[command(flatten)]
+    pub lints: Lints,
 }
 
 fn parse_lint(name: &str) -> Result<Named, String> {

@@ -8,6 +8,7 @@ mod fix;
 mod output;
 mod plan;
 mod shader;
+mod trace;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -62,6 +63,7 @@ fn main() -> ExitCode {
         Command::Explain(explain) => explain::run(&explain, &mut output),
         Command::Plan(plan) => plan::run(&plan, &mut output),
         Command::Shader(shader) => shader::run(&shader, &mut output),
+        Command::Trace(trace) => trace::run(&trace, &mut output),
     };
     match tilewise_lint::with_deep_stack(run).map_err(Failure::Other).flatten() {
         Ok(Status::Clean) => ExitCode::SUCCESS,

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use clap::builder::styling::AnsiColor;
 use clap::{ArgMatches, ColorChoice};
 use serde_json::json;
+use tilewise_lint::Quotes;
 use tilewise_lint::report::{self, Style, Texts};
 use tilewise_lint::rules::Finding;
 use tilewise_lint::syntax::fixes::Edit;
@@ -46,6 +47,11 @@ impl Output {
             texts: Texts::default(),
             held: Vec::new(),
         }
+    }
+
+    /// Shows `quotes` in place of the files that they come from.
+    pub fn quote(&mut self, quotes: Quotes) {
+        self.texts = Texts::quoting(quotes);
     }
 
     /// Prints a result. A reader that has gone away, as `head` does, is no failure.

@@ -73,7 +73,7 @@ pub fn run(args: &Plan, output: &mut Output) -> Result<Status, Failure> {
     })
 }
 
-fn unwritable(path: &Path, error: &std::io::Error) -> Failure {
+pub fn unwritable(path: &Path, error: &std::io::Error) -> Failure {
     Failure::Other(format!("cannot write `{}`: {error}", path.display()))
 }
 

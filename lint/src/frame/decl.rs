@@ -154,6 +154,8 @@ pub struct Field {
     pub holds: Option<Holds>,
     /// Its type is spelled as an `Option`.
     pub is_optional: bool,
+    /// It is an attachment that plain wgpu gives no ops, and so is not changed.
+    pub is_read_only: bool,
     /// The load op that is written, and where.
     pub load: Option<(Load, Site)>,
     /// The store op that is written, and where.
@@ -172,6 +174,7 @@ impl Field {
             role,
             holds: None,
             is_optional: false,
+            is_read_only: false,
             load: None,
             store: None,
             levels: Levels::default(),

@@ -54,8 +54,17 @@ impl PassType {
         Self::with_shader(decl, shader)
     }
 
+    /// A pass that wgpu has run, and whose fields therefore fit its shader.
+    pub fn observed(decl: PassDecl, shader: Option<Arc<Shader>>) -> Self {
+        Self { findings: Vec::new(), ..Self::pair(decl, shader.map(Ok)) }
+    }
+
     /// The same, with the outcome of loading the shader in some other way.
     pub fn with_shader(decl: PassDecl, shader: Option<Result<Shader, ShaderError>>) -> Self {
+        Self::pair(decl, shader.map(|shader| shader.map(Arc::new)))
+    }
+
+    fn pair(decl: PassDecl, shader: Option<Result<Arc<Shader>, ShaderError>>) -> Self {
         let mut findings = Vec::new();
         let program = shader
             .map(|shader| choose_entries(&decl, shader))
@@ -198,13 +207,13 @@ impl Gap {
 
 fn choose_entries(
     decl: &PassDecl,
-    loaded: Result<Shader, ShaderError>,
+    loaded: Result<Arc<Shader>, ShaderError>,
 ) -> Result<Program, Box<Finding>> {
     let shader = decl.shader.clone().unwrap_or_default();
     let invalid = |message| Finding::on_pass(Lint::InvalidShader, decl, message).at(shader.site);
     let loaded =
         loaded.map_err(|error| Finding { excerpts: error.excerpts, ..invalid(error.message) })?;
     let primitives = Primitives::of(decl.state.topology, decl.state.polygon_mode);
-    let program = Program::new(Arc::new(loaded), shader.entries(decl.kind, primitives));
+    let program = Program::new(loaded, shader.entries(decl.kind, primitives));
     Ok(program.map_err(|error| invalid(error.to_string()))?)
 }

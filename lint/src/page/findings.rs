@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::text::{Prose, Text};
 use crate::rules::{Finding, Level};
-use crate::{Position, Site};
+use crate::{Position, Quotes, Site};
 
 /// How many lines of one span are shown.
 const MAX_LINES: usize = 6;
@@ -17,7 +17,7 @@ pub(super) fn level(finding: &Finding) -> &'static str {
     if finding.level() == Level::Deny { "error" } else { "warning" }
 }
 
-pub(super) fn write(f: &mut Formatter<'_>, findings: &[&Finding]) -> fmt::Result {
+pub(super) fn write(f: &mut Formatter<'_>, findings: &[&Finding], quotes: &Quotes) -> fmt::Result {
     f.write_str("<section id=findings><h2>Findings</h2>")?;
     if findings.is_empty() {
         f.write_str("<p class=card>None.</p>")?;
@@ -39,18 +39,22 @@ pub(super) fn write(f: &mut Formatter<'_>, findings: &[&Finding]) -> fmt::Result
         let places = [(finding.site, "")].into_iter().chain(added).chain(labels);
         for (site, label) in places.filter(|(site, _)| !site.file.is_empty()) {
             write!(f, "<p class=site>{} <span>{}</span></p>", Text(site), Prose(label))?;
+            if let Some((quote, range)) = quotes.get(site) {
+                lines(f, &quote.text, range, site.start.line as usize)?;
+                continue;
+            }
             let saved =
                 files.entry(site.file).or_insert_with(|| std::fs::read_to_string(site.file).ok());
             let text = saved.as_deref().unwrap_or_default().trim_start_matches('\u{feff}');
             if let Some(range) = locate(text, site) {
-                lines(f, text, range)?;
+                lines(f, text, range, 1)?;
             }
         }
         for excerpt in &finding.excerpts {
             let (line, column) = excerpt.position();
             let (name, label) = (Text(&excerpt.source.name), Prose(&excerpt.label));
             write!(f, "<p class=site>{name}:{line}:{column} <span>{label}</span></p>")?;
-            lines(f, &excerpt.source.text, excerpt.range.clone())?;
+            lines(f, &excerpt.source.text, excerpt.range.clone(), 1)?;
         }
         for (kind, text) in finding.footers() {
             write!(f, "<p><b class=footer>{}</b> {}</p>", Text(kind), Prose(&text))?;
@@ -75,10 +79,10 @@ fn locate(text: &str, site: Site) -> Option<Range<usize>> {
     Some(start..if end > start { end } else { start + word })
 }
 
-/// The lines that hold `range`, numbered, with `range` marked.
-fn lines(f: &mut Formatter<'_>, text: &str, range: Range<usize>) -> fmt::Result {
+/// The lines that hold `range`, numbered, with `range` marked. `text` starts on the line `top`.
+fn lines(f: &mut Formatter<'_>, text: &str, range: Range<usize>, top: usize) -> fmt::Result {
     let mut start = text[..range.start].rfind('\n').map_or(0, |index| index + 1);
-    let first = text[..start].matches('\n').count() + 1;
+    let first = text[..start].matches('\n').count() + top;
     f.write_str("<pre class=lines>")?;
     for (number, whole) in (first..).zip(text[start..].split_inclusive('\n')).take(MAX_LINES) {
         let line = whole.trim_end_matches(['\r', '\n']);

@@ -13,10 +13,10 @@ mod text;
 use std::fmt::{self, Display, Formatter};
 
 use self::text::{Prose, Text};
-use crate::Site;
 use crate::cost::Bytes;
 use crate::plan::{Run, StepSummary, Summary};
 use crate::rules::Finding;
+use crate::{Quotes, Site};
 
 /// Some graphs and their findings. It displays as an HTML document, and reads the findings' Rust
 /// lines from disk as it does.
@@ -43,6 +43,17 @@ pub struct Graph<'a> {
 
 impl Display for Page<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write(f, &Quotes::default())
+    }
+}
+
+impl Page<'_> {
+    /// The document, with `quotes` in place of the files that they come from.
+    pub fn quoting(&self, quotes: &Quotes) -> impl Display {
+        fmt::from_fn(|f| self.write(f, quotes))
+    }
+
+    fn write(&self, f: &mut Formatter<'_>, quotes: &Quotes) -> fmt::Result {
         let title = match &self.graphs[..] {
             [graph] => graph.name,
             _ => "render graphs",
@@ -65,7 +76,7 @@ impl Display for Page<'_> {
         if self.graphs.is_empty() {
             f.write_str("<p class=notice>No render graph was found.</p>")?;
         }
-        findings::write(f, &self.findings)?;
+        findings::write(f, &self.findings, quotes)?;
         write!(
             f,
             "</main><footer>Byte figures are a model of uncompressed render-target traffic, not \
@@ -74,9 +85,7 @@ impl Display for Page<'_> {
             include_str!("page.js")
         )
     }
-}
 
-impl Page<'_> {
     fn tabs(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str("<header><b class=brand>tilewise</b><nav aria-label=Graphs>")?;
         for (index, graph) in self.graphs.iter().enumerate() {

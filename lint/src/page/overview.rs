@@ -29,8 +29,12 @@ impl View<'_> {
             write!(f, "<div><b>{figure}</b><small>{caption}</small></div>")?;
         }
         f.write_str("<div class=compare>")?;
-        let (before, after) = (plan.reference.bytes(), cost.bytes);
-        for (name, traffic) in [("Reference", plan.reference), ("Planned", plan.traffic)] {
+        let rows = match plan.replanned {
+            Some(planned) => [("Submitted", plan.traffic), ("Planned", planned)],
+            None => [("Reference", plan.reference), ("Planned", plan.traffic)],
+        };
+        let [before, after] = rows.map(|(_, traffic)| traffic.bytes());
+        for (name, traffic) in rows {
             write!(f, "<small>{name}</small>")?;
             stack(f, traffic, before.max(after))?;
             write!(f, "<span>{}</span>", Bytes(traffic.bytes()))?;

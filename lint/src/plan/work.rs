@@ -48,7 +48,7 @@ impl Work {
                         load: field.load.map(|(load, _)| load),
                         store: field.store.map(|(store, _)| store),
                         clear: Some(pass.arg(index)),
-                        read_only: *role == Role::Depth { read_only: true },
+                        read_only: field.is_read_only || *role == Role::Depth { read_only: true },
                         ..Attach::inferred(slot)
                     }),
                     (&Role::Resolve { color }, _)

@@ -11,20 +11,15 @@ use crate::rules::Finding;
 use crate::shader::Shader;
 use crate::shader::analysis::{Analysis, Coverage, Footprint, TextureReads};
 
-fn span(
-    texts: &Texts,
-    (file, range): (usize, Range<usize>),
-    skipped: usize,
-    label: Option<&str>,
-) -> Option<Value> {
+fn span(texts: &Texts, (file, range): (usize, Range<usize>), label: Option<&str>) -> Option<Value> {
     let (start, end) = (
         texts.files.location(file, range.start).ok()?,
         texts.files.location(file, range.end).ok()?,
     );
-    let source = texts.files.source(file).ok()?;
+    let (source, (lines, skipped)) = (texts.files.source(file).ok()?, texts.files.skipped(file));
     let line = |number: usize| {
-        let text =
-            source[texts.files.line_range(file, number - 1).ok()?].trim_end_matches(['\r', '\n']);
+        let text = source[texts.files.line_range(file, number - lines - 1).ok()?]
+            .trim_end_matches(['\r', '\n']);
         Some(json!({
             "text": text,
             "highlight_start": if number == start.line_number { start.column_number } else { 1 },
@@ -59,18 +54,17 @@ pub fn diagnostic(
     let mut spans = Vec::new();
     let labels = finding.labels.iter().map(|(site, label)| (*site, Some(label.as_str())));
     for (site, label) in std::iter::once((finding.site, None)).chain(labels) {
-        let skipped = texts.skipped_bytes(site.file);
-        spans.extend(texts.locate(site).and_then(|place| span(texts, place, skipped, label)));
+        spans.extend(texts.locate(site).and_then(|place| span(texts, place, label)));
     }
     for excerpt in &finding.excerpts {
         let place = texts.locate_excerpt(excerpt);
-        spans.extend(span(texts, place, 0, Some(&excerpt.label)));
+        spans.extend(span(texts, place, Some(&excerpt.label)));
     }
     let child = |(level, message)| json!({ "message": message, "code": null, "level": level, "spans": [], "children": [], "rendered": null });
     let mut children: Vec<_> = finding.footers().map(child).collect();
     let suggestion = fix.and_then(|(file, range, text)| {
-        let (place, skipped) = texts.locate_saved(file, range)?;
-        let mut span = span(texts, place, skipped, None)?;
+        let place = texts.locate_saved(file, range)?;
+        let mut span = span(texts, place, None)?;
         span["suggested_replacement"] = text.into();
         span["suggestion_applicability"] = "MachineApplicable".into();
         Some(span)

@@ -13,7 +13,24 @@ pub(super) fn for_wgpu(finding: &mut Finding) -> bool {
         NeedlessLoad => "write `LoadOp::Clear`, which is free on chip",
         ReadAfterDiscard => "write `StoreOp::Store`, or clear it before its next use",
         PerFrameTexture => "make it once, and again when its size changes",
-        SplitPass | TileBudget => return true,
+        FusablePasses => "write them as one shader, which passes the values on in variables",
+        DeadPass => {
+            // The notes are about culling.
+            finding.notes.clear();
+            "skip the pass in frames that do not use its result"
+        }
+        UnusedRead => "take it out of the bind group, and then write `StoreOp::Discard`",
+        FullResBlur => {
+            "give its textures a quarter of the width and height, and read the result with a linear sampler"
+        }
+        MaskOutline => {
+            "outline with stencil in the main pass, or make the mask `TextureFormat::R8Unorm` at half the size"
+        }
+        TrafficBudget => "mend the other findings, and see which passes take the most",
+        PostProcessAa => {
+            "if it smooths edges, draw with a `sample_count` of 4 and a `resolve_target` instead"
+        }
+        SplitPass | TileBudget | NeedlessCopy | OffscreenLayer | OversizedFormat => return true,
         _ => return false,
     };
     finding.help = Some(help.to_owned());

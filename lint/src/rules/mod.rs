@@ -68,7 +68,9 @@ pub fn check(frame: &Frame, options: &Options) -> Checked {
     let declared = Work::declared(frame);
     let mut findings = findings_of_types(frame);
     let subject = Subject::new(frame, &declared);
-    if !findings.iter().any(|finding| finding.lint.is_fatal()) {
+    // What wgpu has run fits together, even where a graph would not allow it.
+    let has_run = frame.origin == Origin::Wgpu && !frame.size_is_assumed;
+    if !has_run && !findings.iter().any(|finding| finding.lint.is_fatal()) {
         attachment_mismatch::check(&subject, &mut findings);
         binding_mismatch::check(&subject, &mut findings);
     }
@@ -97,6 +99,14 @@ pub fn check(frame: &Frame, options: &Options) -> Checked {
     let mut seen = FxHashSet::default();
     findings.retain(|f| seen.insert((f.lint, f.site, f.use_site, f.message.clone())));
     Checked { plan, findings }
+}
+
+/// Plans `frame` without linting it, unless its passes and attachments do not fit together.
+#[cfg(feature = "trace")]
+pub(crate) fn plan_observed(frame: &Frame, options: &Options) -> Option<Plan> {
+    let (declared, mut findings) = (Work::declared(frame), Vec::new());
+    attachment_mismatch::check(&Subject::new(frame, &declared), &mut findings);
+    findings.is_empty().then(|| Plan::new(frame, declared, options))
 }
 
 type Rule = fn(&Subject<'_>, &Plan, &mut Vec<Finding>);

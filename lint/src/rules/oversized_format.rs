@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use wgpu_types::{ColorWrites, TextureFormat as F};
 
 use super::{About, Finding, Lint, Subject};
-use crate::frame::{Lifetime, PassKind, Resource, Slot};
+use crate::frame::{Lifetime, Origin, PassKind, Resource, Slot};
 use crate::plan::{Access, Plan, Plane, UseId, Work};
 use crate::{Id, cost};
 
@@ -52,7 +52,8 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
         let finding =
             subject.at_use(Lint::OversizedFormat, first, message).at_its_use(resource.site);
         let finding = if saved > 0 { finding.cost(subject.cost(saved)) } else { finding };
-        findings.push(finding.help(format!("make it `Format::{smaller:?}`")));
+        let path = if work.origin == Origin::Wgpu { "TextureFormat" } else { "Format" };
+        findings.push(finding.help(format!("make it `{path}::{smaller:?}`")));
     }
 }
 
@@ -66,6 +67,7 @@ fn shrink(work: &Work, format: F, uses: &[UseId]) -> Option<(F, &'static str)> {
                 Some(attach) => {
                     attach.slot == Slot::Stencil
                         && !attach.is_implicit
+                        && !attach.read_only
                         && node.kind() != PassKind::Clear
                 }
                 None => work.planes_used(node, used).contains(&Plane::Stencil),

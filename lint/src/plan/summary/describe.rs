@@ -36,6 +36,8 @@ impl Plan {
                 declared: pass.ty.decl.site,
             }),
             resources: describer.order.iter().map(|&id| describer.resource(id)).collect(),
+            origin: frame.origin,
+            replanned: None,
             switches: Vec::new(),
             textures: self
                 .memory

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub(crate) use self::runs::{Fold, Run};
 pub(crate) use self::switches::letter;
 use crate::cost::{Cost, Traffic};
-use crate::frame::{Lifetime, Load, Pass, Slot, Store};
+use crate::frame::{Lifetime, Load, Origin, Pass, Slot, Store};
 use crate::{Id, Site, Table};
 
 /// What a frame does, and what that costs.
@@ -28,6 +28,10 @@ pub struct Summary {
     pub traffic: Traffic,
     /// The bytes that it would move under the reference schedule.
     pub reference: Traffic,
+    /// Who begins the render passes.
+    pub origin: Origin,
+    /// What the planner would make of a frame in plain wgpu, where that is known.
+    pub replanned: Option<Traffic>,
     /// The passes as they were added.
     pub passes: Table<Pass, PassSummary>,
     /// The targets and buffers that the steps use, in the order of their first use.

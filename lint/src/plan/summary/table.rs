@@ -3,7 +3,8 @@
 use std::fmt::{self, Formatter};
 
 use super::{Fold, ResourceSummary, Run, StepSummary, Summary, TouchKind, counted, letter};
-use crate::cost::Bytes;
+use crate::cost::{Bytes, Traffic};
+use crate::frame::Origin;
 use crate::words;
 
 /// The width of the column of labels.
@@ -29,6 +30,11 @@ impl fmt::Display for Summary {
         let ([width, height], fps) = (self.size, self.fps);
         let total = format!("{passes} at {width}x{height} and {fps} fps");
         table.row("", &total, self.traffic.bytes(), 0)?;
+        if self.origin == Origin::Wgpu {
+            let planned =
+                |planned: Traffic| table.row("", "as the planner would run it", planned.bytes(), 0);
+            return self.replanned.map_or(Ok(()), planned);
+        }
         table.row("", "under the reference schedule", self.reference.bytes(), 0)?;
         table.switches()?;
         table.memory()
