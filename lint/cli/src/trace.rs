@@ -131,7 +131,7 @@ fn caveats(coverage: &Coverage) -> Vec<String> {
         (
             coverage.missing,
             "submission",
-            "missing from the trace, and counted as reading every texture; wgpu leaves out one that has a `LoadOp::DontCare` or is empty",
+            "missing from the trace, by the gaps in its indices; wgpu leaves out one that is empty or has a `LoadOp::DontCare`, so every texture counts as read there",
         ),
         (
             coverage.unfollowed,

@@ -12,3 +12,4 @@ mod package;
 mod page;
 mod project;
 mod reported;
+mod trace;

@@ -40,13 +40,13 @@ pub(super) fn frame(pattern: &Pattern, origin: Origin, settings: &Settings) -> F
         };
         ids.insert(object.serial, frame.resources.add(resource));
     }
-    let mut render_passes = 0;
+    let mut namesakes = FxHashMap::default();
     for op in &pattern.ops {
-        render_passes += usize::from(op.is_render_pass());
-        let name = if op.name.is_empty() {
-            format!("render pass {render_passes}")
-        } else {
-            op.name.clone()
+        let nth = *namesakes.entry(&op.name).and_modify(|nth| *nth += 1).or_insert(1);
+        let name = match &*op.name {
+            "" => format!("unlabelled pass {nth}"),
+            name if nth > 1 && op.is_render_pass() => format!("{name}#{nth}"),
+            name => name.to_owned(),
         };
         let decl = PassDecl::new(&name, op.kind, op.place.site);
         let mut pass = Pass { frame: &frame, ids: &ids, op, decl, args: Vec::new() };

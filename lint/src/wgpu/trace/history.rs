@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::records::Place;
 use super::split::Stretch;
-use super::work::{How, Object, Op, Use, hash_of};
+use super::work::{How, Object, Op, Texture, Use, hash_of};
 use crate::frame::{Lifetime, Load, PassKind, Slot, Store};
 use crate::plan::Plane;
 
@@ -273,27 +273,28 @@ impl Pattern {
             self.size = surface.texture.map_or(self.size, |texture| texture.size);
             return;
         }
-        // Without a window, the picture may leave by a way that no trace shows, as a shared texture does.
-        let is_image = |used: &&Use| used.writes() && used.piece.object.texture.is_some();
-        let is_color =
-            |used: &&Use| !matches!(used.how, How::Attach(Slot::Depth | Slot::Stencil, _));
-        let all = || self.ops.iter().flat_map(|op| &op.uses).filter(is_image);
-        let mut images = Vec::from_iter(all().filter(is_color));
-        if images.is_empty() {
-            images.extend(all());
-        }
-        // The last of all may be a thumbnail or a histogram.
-        let pixels = |used: &Use| used.piece.size().map(u64::from).iter().product::<u64>();
-        let most = images.iter().map(|used| pixels(used)).max().unwrap_or(0);
-        let picture = images.iter().rfind(|used| pixels(used) * 8 >= most);
+        // Without a window, the picture may leave by a way that no trace shows, as a shared texture
+        // does. So each image that the frame makes and does not read may be it, and so may the last.
+        let uses = || self.ops.iter().flat_map(|op| &op.uses);
+        let index = |used: &Use| indices[&used.piece.object.serial];
+        let is_image = |texture: Texture| {
+            texture.samples == 1 && texture.format.is_some_and(|format| format.has_color_aspect())
+        };
+        let made = || uses().filter(|used| used.writes() && used.piece.object.texture.is_some());
+        let images = || made().filter(|used| used.piece.object.texture.is_some_and(is_image));
+        let inputs =
+            self.ops.iter().filter(|op| op.kind != PassKind::Readback).flat_map(|op| &op.uses);
+        let read = FxHashSet::from_iter(inputs.filter(|used| !used.writes()).map(index));
+        let unread = images().filter(|used| !read.contains(&index(used)));
+        let results = Vec::from_iter(unread.chain(images().next_back()));
+        let pixels = |used: &&Use| used.piece.size().map(u64::from).iter().product::<u64>();
+        // The only result may be a thumbnail or a histogram, and then the largest image is a better guess.
+        let largest = images().max_by_key(pixels).or(made().max_by_key(pixels));
+        let is_large = |used: &&Use| Some(pixels(used) * 8) >= largest.as_ref().map(pixels);
+        let picture = results.iter().copied().max_by_key(pixels).filter(is_large).or(largest);
         self.size = picture.map_or(self.size, |used| used.piece.size());
-        let last =
-            self.ops.iter().rfind(|op| op.is_render_pass()).into_iter().flat_map(|op| &op.uses);
-        let last = last.filter(is_image).filter(is_color);
-        let results = last.chain(picture.copied()).chain(images.last().copied());
-        let is_single = |used: &&Use| used.piece.object.texture.is_some_and(|t| t.samples == 1);
-        let results =
-            FxHashSet::from_iter(results.filter(is_single).map(|used| used.piece.object.serial));
-        results.iter().for_each(|serial| self.objects[indices[serial]].1.is_result = true);
+        for result in Vec::from_iter(results.into_iter().map(index)) {
+            self.objects[result].1.is_result = true;
+        }
     }
 }
