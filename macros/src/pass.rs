@@ -266,6 +266,7 @@ fn field_declaration(field: &Field, syntax: &FieldSyntax) -> TokenStream {
             role: __tilewise::Role::#role,
             holds: #holds,
             is_optional: #is_optional,
+            is_read_only: false,
             load: #load,
             store: #store,
             levels: #levels,

@@ -109,8 +109,13 @@ fn review(
             fate.is_read_after_discard.then_some(())?;
             finding.message = format!("`{name}` is discarded, but a later frame reads it");
         }
-        // Stencil is attached whether or not a pipeline tests it.
-        return Some((finding.doubtful_if(slot == Slot::Stencil), None));
+        let is_sure =
+            finding.passes.get(1).map(|reader| &pattern.ops[reader.index()]).is_none_or(|op| {
+                op.uses
+                    .iter()
+                    .any(|read| read.piece.object.serial == serial && op.surely_reads(read))
+            });
+        return Some((finding.doubtful_if(!is_sure || slot == Slot::Stencil), None));
     }
     if !slot.is_color() {
         let named = format!("the {} in `{name}` is stored", slot.noun());

@@ -198,7 +198,8 @@ impl History {
             let is_carried = match past.writes.get(&part) {
                 Some(write) if write.frame == self.frames => false,
                 Some(write) if write.is_discarded => {
-                    let is_misread = shows && !is_vague && part.2 == Plane::Main;
+                    let is_misread =
+                        shows && !is_vague && part.2 == Plane::Main && op.surely_reads(used);
                     self.note(write.seat, |fate| fate.is_read_after_discard |= is_misread);
                     true
                 }

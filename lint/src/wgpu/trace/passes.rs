@@ -9,15 +9,15 @@ use super::objects::{Group, Objects};
 use super::records::Place;
 use super::schema::{Address, Call};
 use super::shaders::{Pipeline, Shaders};
-use super::work::{How, Op, Piece, Span, Use};
+use super::work::{Binding, How, Op, Piece, Span, Use};
 use crate::frame::PassKind;
 
 /// What some draws, or one dispatch, reach.
 #[derive(Default)]
 pub(super) struct Drawn {
     /// Each with its place in the bind groups, if it has one, and whether it may be written.
-    bound: Vec<(Piece, Option<(u32, u32)>, bool)>,
-    seen: FxHashSet<(u64, Span, Option<(u32, u32)>, bool)>,
+    bound: Vec<(Piece, Option<Binding>, bool)>,
+    seen: FxHashSet<(u64, Span, Option<Binding>, bool)>,
     /// The pipeline of the first draw.
     pub pipeline: Option<Rc<Pipeline>>,
     draws: usize,
@@ -30,7 +30,7 @@ pub(super) struct Drawn {
 }
 
 impl Drawn {
-    fn add(&mut self, piece: &Piece, binding: Option<(u32, u32)>, is_written: bool) {
+    fn add(&mut self, piece: &Piece, binding: Option<Binding>, is_written: bool) {
         if self.seen.insert((piece.object.serial, piece.span, binding, is_written)) {
             self.bound.push((piece.clone(), binding, is_written));
         }

@@ -12,7 +12,7 @@ use wgpu_types::{Face, FrontFace, PrimitiveTopology};
 
 use super::records::Place;
 use super::schema::{self, Geometry, word};
-use super::work::hash_of;
+use super::work::{Binding, hash_of};
 use super::{Tally, formats};
 use crate::frame::state::{ColorState, PipelineState};
 use crate::frame::{Field, PassDecl, PassKind, PassType, Role, ShaderDecl};
@@ -69,7 +69,9 @@ pub(super) struct Screen {
     pub state: PipelineState,
     pub colors: Vec<ColorState>,
     /// The variable at each `@group` and `@binding`.
-    pub variables: FxHashMap<(u32, u32), Variable>,
+    pub variables: FxHashMap<Binding, Variable>,
+    /// Those of them that its stages use.
+    pub used: Vec<Binding>,
     /// Whether it replaces every pixel of each colour attachment.
     pub covers: Vec<bool>,
 }
@@ -160,7 +162,7 @@ impl Shaders {
     }
 
     /// Whether `pipeline` may write what is bound at `binding`.
-    pub fn may_write(&self, pipeline: &Pipeline, (group, binding): (u32, u32)) -> bool {
+    pub fn may_write(&self, pipeline: &Pipeline, (group, binding): Binding) -> bool {
         let writes = |shader: &Arc<Shader>| {
             shader.module.global_variables.iter().any(|(variable, global)| {
                 let access = match (global.space, shader.type_of(variable)) {
@@ -208,7 +210,8 @@ impl Shaders {
             .extend(colors.iter().map(|&color| Field::new("", Role::Color(color), decl.site)));
         let trial = PassType::observed(trial, Some(shader.clone()));
         let program = trial.program.as_ref()?;
-        let (analysis, mut variables) = (&program.analysis, FxHashMap::default());
+        let (analysis, mut variables, mut used) =
+            (&program.analysis, FxHashMap::default(), Vec::new());
         for (variable, global) in shader.module.global_variables.iter() {
             let Some(at) = &global.binding else { continue };
             let is_used = !program.stages_using(variable).is_empty();
@@ -216,6 +219,7 @@ impl Shaders {
             if is_used && matches!(shader.type_of(variable), TypeInner::BindingArray { .. }) {
                 return None;
             }
+            used.extend(is_used.then_some((at.group, at.binding)));
             // Variables of other entry points may share the place.
             if is_used || !variables.contains_key(&(at.group, at.binding)) {
                 variables.insert((at.group, at.binding), variable);
@@ -227,6 +231,7 @@ impl Shaders {
             key: hash_of((&shader.source.text, format!("{flat:?}"), vertices)),
             covers: (0..colors.len()).map(|field| trial.gap(field, |_| true).is_none()).collect(),
             variables,
+            used,
             shader,
             decl,
             state,

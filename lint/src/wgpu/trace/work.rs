@@ -12,6 +12,9 @@ use super::shaders::Screen;
 use crate::frame::{Load, PassKind, Rect, Slot, Store};
 use crate::plan::Plane;
 
+/// A `@group` and a `@binding`.
+pub(super) type Binding = (u32, u32);
+
 /// A texture or a buffer.
 pub(super) struct Object {
     /// Unlike its address, this is never reused.
@@ -104,7 +107,7 @@ pub(super) struct Use {
     pub piece: Piece,
     pub how: How,
     /// Its `@group` and `@binding`, in a fullscreen pass.
-    pub binding: Option<(u32, u32)>,
+    pub binding: Option<Binding>,
 }
 
 #[derive(Clone, Copy)]
@@ -133,6 +136,19 @@ impl Op {
     /// Commands that may have done anything.
     pub fn unknown(place: Place) -> Self {
         Self::new("commands that are not in the trace", PassKind::Unknown, place, Vec::new())
+    }
+
+    /// Whether `used` is certain to take in its texture, and is not only bound or written in part.
+    pub fn surely_reads(&self, used: &Use) -> bool {
+        match used.how {
+            // Stencil is attached whether or not a pipeline tests it.
+            How::Attach(slot, _) => slot != Slot::Stencil,
+            How::Read => match &self.screen {
+                Some(screen) => used.binding.is_some_and(|at| screen.used.contains(&at)),
+                None => matches!(self.kind, PassKind::Copy | PassKind::Readback),
+            },
+            How::Resolve | How::Write | How::Overwrite => false,
+        }
     }
 
     pub fn is_render_pass(&self) -> bool {

@@ -98,6 +98,16 @@ fn a_discard_is_a_fault_only_if_something_reads_it() {
     );
     let project = Script::new().frames(3, &[scene("load", "discard")]).project();
     project.says("trace t", 1, &["`z` is discarded, but a later frame reads it"]);
+    // A shader that is not analysed may never read what is bound.
+    for (pipeline, status) in [(1, 1), (2, 0)] {
+        let lost = pass("lost", &[color(1, CLEAR, "discard")], "");
+        let show = pass("show", &[fresh(SURFACE)], &draw(pipeline, 1));
+        Script::new().frames(3, &[lost, show]).project().says(
+            "trace t",
+            status,
+            &["read_after_discard"],
+        );
+    }
 }
 
 #[test]
