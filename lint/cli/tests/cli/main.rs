@@ -13,3 +13,4 @@ mod page;
 mod plain;
 mod project;
 mod reported;
+mod trace;
