@@ -19,4 +19,7 @@ pub use scene::{Layer, SKY, Scene};
 #[doc = include_str!("../../docs/passes.md")]
 #[doc = include_str!("../../docs/graphs.md")]
 #[doc = include_str!("../../docs/optimizing.md")]
+#[doc = include_str!("../../docs/plain-wgpu.md")]
+#[doc = include_str!("../../docs/traces.md")]
+#[doc = include_str!("../../docs/lints.md")]
 struct Manual;

@@ -17,7 +17,8 @@ mod stack;
 #[cfg(feature = "syntax")]
 pub mod syntax;
 mod table;
-pub mod wgpu;
+#[cfg(feature = "trace")]
+pub mod trace;
 pub mod words;
 
 pub use site::{Position, Quote, Quotes, Site};

@@ -8,7 +8,7 @@ use tilewise_lint::page::{Graph, Page};
 use tilewise_lint::plan::Summary;
 use tilewise_lint::report::json;
 use tilewise_lint::rules::Level;
-use tilewise_lint::wgpu::trace::{self, Coverage, DistinctFrame, MAX_DISTINCT_FRAMES, Trace};
+use tilewise_lint::trace::{self, Coverage, DistinctFrame, MAX_DISTINCT_FRAMES, Trace};
 use tilewise_lint::{syntax, words};
 
 use crate::args::{self, MessageFormat};
