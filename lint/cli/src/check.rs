@@ -176,7 +176,7 @@ impl Results {
         if !self.plain_passes.is_empty() || !self.stores.is_empty() {
             let followed = self.stores.values().filter(|is_followed| **is_followed).count();
             if followed < self.stores.len() {
-                output.aside("note: some stores go to textures that code out of sight may read; `cargo tilewise trace` checks those from a run");
+                output.aside("note: some stores go to textures that code out of sight may read; `-W unchecked` lists them");
             }
             covered.push(format!(
                 "read {} in plain wgpu and followed {followed} of {}",

@@ -141,7 +141,7 @@ fn caveats(coverage: &Coverage) -> Vec<String> {
         (
             coverage.unanalysed_shaders,
             "shader",
-            "not analysed, as only WGSL that naga 31 accepts is; the bytes are still counted",
+            "not analysed, for want of a WGSL file that naga 31 accepts; the bytes are still counted",
         ),
     ];
     let mut notes = Vec::from_iter(tallies.into_iter().filter_map(|(tally, noun, what)| {

@@ -126,7 +126,10 @@ fn check_pair(
         (clear.node, format!("`{later}` clears `{}` midway", subject.noun(clear)), help.to_owned())
     };
     let bytes = 2 * loads.iter().map(|&by| subject.attachment_bytes(by)).sum::<u64>();
-    let message = format!("`{earlier}` and `{later}` could be one render pass, but {label}");
+    let message = match earlier == later {
+        true => format!("two passes of `{later}` could be one render pass, but {label}"),
+        false => format!("`{earlier}` and `{later}` could be one render pass, but {label}"),
+    };
     let mut finding = subject
         .at_use(Lint::SplitPass, loads[0], message)
         .label(subject.site(first.last()), format!("`{}` is stored here", subject.noun(loads[0])))

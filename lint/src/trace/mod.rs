@@ -105,7 +105,7 @@ pub enum Error {
     #[error("cannot read `{0}`: {1}")]
     Read(&'static str, std::io::Error),
     /// Its text is at fault.
-    #[error("this is not a trace of wgpu 29, 30 or 31: {1}\n  --> {0}")]
+    #[error("this trace is damaged, or is not of wgpu 29, 30 or 31: {1}\n  --> {0}")]
     Invalid(Site, String),
 }
 

@@ -38,7 +38,7 @@ fn only_stores_that_are_waste_in_every_use_are_fixed() {
     let (_, project) = cases(|text| text);
     let untouched = project.read("escapes.rs");
     let left = project.says("--fix --allow-no-vcs --message-format short", 1, &["msaa_store"]);
-    assert_eq!(left.matches("unread_store").count(), 1, "the one with a silent stencil\n{left}");
+    assert_eq!(left.matches("unread_store").count(), 2, "those that may have a stencil\n{left}");
     assert_eq!(project.read("escapes.rs"), untouched);
     let fixed = project.read("stores.rs");
     assert_eq!(fixed.matches("store: false").count(), 2);

@@ -104,13 +104,11 @@ impl<'p> Machine<'p> {
                 Atom::Surface.into()
             }
             "create_command_encoder" => Atom::Encoder.into(),
-            "create_bind_group" if is_of("BindGroupDescriptor") => self
-                .heap
-                .contents_of(last)
-                .textures()
-                .map(Atom::Bound)
-                .collect::<Value>()
-                .with(Atom::Unknown),
+            "create_bind_group" if is_of("BindGroupDescriptor") => {
+                let contents = self.heap.contents_of(last);
+                self.escape_wrappers(&contents);
+                contents.textures().map(Atom::Bound).collect::<Value>().with(Atom::Unknown)
+            }
             "create_shader_module" => self
                 .heap
                 .part(last, "source")
@@ -149,6 +147,7 @@ impl<'p> Machine<'p> {
     fn read_and_write(&mut self, read: Option<&Value>, written: Option<&Value>) -> Value {
         let [read, written] = [read, written]
             .map(|value| value.map(|value| self.heap.contents_of(value)).unwrap_or_default());
+        self.escape_wrappers(&read.clone().or(written.clone()));
         self.heap.note(&read, |texture| texture.is_read = true);
         self.heap.note(&written, |texture| texture.is_written = true);
         Value::unknown()
@@ -277,6 +276,7 @@ impl<'p> Machine<'p> {
         self.note_drawing();
         let current = self.calls.current;
         for attachment in &pass.attachments {
+            self.escape_wrappers(&attachment.view.clone().or(attachment.resolve.clone()));
             self.heap.note(&attachment.resolve, |texture| texture.is_written = true);
             self.heap.note(&attachment.view, |texture: &mut Texture| {
                 texture.is_written |=
@@ -299,13 +299,19 @@ impl<'p> Machine<'p> {
             records.filter(|(kind, _)| kind.ends_with("Attachment")).map(|(kind, record)| {
                 let part = |name| self.heap.part(&record, name);
                 let is_depth = kind.contains("Depth");
+                // One view has many slices.
+                let mut view = part("view");
+                let has_slices = !is_depth
+                    && self.heap.has_part(&record, "depth_slice")
+                    && part("depth_slice").things().next().is_some();
+                view.identity = view.identity.filter(|_| !has_slices);
                 Attachment {
                     noun: if let Some(Atom::Word(noun)) = part("#noun").only() {
                         noun
                     } else {
                         "view"
                     },
-                    view: part("view"),
+                    view,
                     resolve: if is_depth { Atom::Nothing.into() } else { part("resolve_target") },
                     is_depth,
                     main: self.ops(&part(if is_depth { "depth_ops" } else { "ops" }), is_depth),

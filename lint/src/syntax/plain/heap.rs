@@ -273,6 +273,10 @@ impl Heap {
         value.things().map(of).collect()
     }
 
+    pub fn has_part(&self, value: &Value, name: Name) -> bool {
+        value.records().flat_map(|id| &self.records[id].fields).any(|(other, _)| *other == name)
+    }
+
     /// `value`, with its ordered lists replaced by their elements.
     pub fn unlisted(&self, value: Value) -> Value {
         let is_list = |atom| matches!(atom, Atom::Record(id) if self.records[id].kind == "[]");

@@ -226,6 +226,10 @@ impl<'a> Lowerer<'_, 'a> {
             [_, "new" | "from" | "clone"] if is_container => Expr::Any(arguments),
             [_, "block_on"] | ["iter", "once"] | ["slice", "from_ref"] => Expr::Any(arguments),
             [_, last] if is_capital(last) => Expr::Any(arguments),
+            ["array", "from_fn"] if arguments.len() == 1 => {
+                arguments.insert(0, Expr::UNKNOWN);
+                Expr::Method(Call { name: "flat_map", ..self.call(ident, arguments) })
+            }
             [_, "drop" | "forget"] => Expr::plain(arguments),
             ["mem" | "", "swap" | "replace" | "take"] => {
                 arguments.truncate(2);
@@ -249,6 +253,8 @@ impl<'a> Lowerer<'_, 'a> {
         let (name, arguments) = (name.as_str(), self.modules.arguments_of(invocation));
         match (name, arguments) {
             _ if self.program.own_macros.contains(name) => self.opaque(invocation.tokens.clone()),
+            // What follows a stub will run once it is filled in.
+            ("todo" | "unimplemented", _) => Expr::UNKNOWN,
             _ if DIVERGING.contains(&name) => Expr::Panic,
             ("vec" | "smallvec", Some(elements)) => Expr::List(self.all(elements)),
             ("include_str" | "include_wgsl", Some([path])) => {
@@ -296,7 +302,7 @@ fn noun(view: &syn::Expr) -> Option<Name> {
         syn::Expr::MethodCall(call) => (name(&call.method), &call.receiver),
         _ => return None,
     };
-    let says_little =
-        own.len() == 1 || ["view", "unwrap", "expect", "as_ref", "create_view"].contains(&own);
+    let says_little = own.len() == 1
+        || ["view", "unwrap", "unwrap_or", "get", "expect", "as_ref", "create_view"].contains(&own);
     noun(inner).filter(|_| says_little).or(Some(own))
 }

@@ -114,10 +114,8 @@ impl<'p> Machine<'p> {
                 let fields = self.fields(fields);
                 let is_dull = |atom: Atom| {
                     atom.is_unknown()
-                        || matches!(
-                            atom,
-                            Atom::Nothing | Atom::Bool(_) | Atom::Number(_) | Atom::Word(_)
-                        )
+                        || matches!(atom, Atom::Bool(_) | Atom::Number(_) | Atom::Word(_))
+                        || (atom == Atom::Nothing && *kind != "()")
                 };
                 let is_dull = fields
                     .iter()

@@ -32,7 +32,7 @@ use super::Config;
 use super::modules::{Modules, Scope};
 use crate::Site;
 use crate::frame::Store;
-use crate::rules::{Finding, Level, Levels, Selector};
+use crate::rules::{Finding, Level, Levels, Lint, Selector};
 
 /// A crate is read only if one of its files has one of these.
 pub(super) const MARKS: [&str; 2] =
@@ -102,29 +102,50 @@ pub(super) fn check<'a>(
     }
     report.findings.sort_by_key(|finding| (finding.site, finding.lint));
     report.findings.dedup_by_key(|finding| (finding.site, finding.lint));
-    report.findings.iter_mut().for_each(|finding| obey_comments(modules, finding));
+    let typos = Vec::from_iter(
+        report.findings.iter_mut().flat_map(|finding| obey_comments(modules, finding)),
+    );
+    let open = report.stores.iter().filter(|(_, is_followed)| !**is_followed).map(|(&site, _)| {
+        Finding::new(Lint::Unchecked, site, "code out of sight may read what this stores")
+            .help("`cargo tilewise trace` checks it from a run")
+    });
+    for mut finding in Vec::from_iter(open.chain(typos)) {
+        finding.configure(&config.settings());
+        report.findings.push(finding);
+    }
     report
 }
 
 /// Allows `finding` if a comment on its line or above it says so, or one at the start of its pass.
-fn obey_comments(modules: &Modules<'_>, finding: &mut Finding) {
-    let allowed = |site: Site| {
+/// Returns a finding for each name there that is no lint.
+fn obey_comments(modules: &Modules<'_>, finding: &mut Finding) -> Vec<Finding> {
+    let (mut allowed, mut typos) = (Vec::new(), Vec::new());
+    for site in [finding.site].into_iter().chain(finding.use_site) {
         let text = modules.read(site.file.as_ref()).unwrap_or_default();
-        let mut upwards =
-            Vec::from_iter(text.lines().take(site.start.line as usize)).into_iter().rev();
-        let own = upwards.next();
-        let comments =
-            own.into_iter().chain(upwards.take_while(|line| line.trim_start().starts_with("//")));
-        let lists = comments
-            .filter_map(|line| line.split_once("//")?.1.split_once(ALLOW)?.1.split(')').next());
-        let names = lists
-            .flat_map(|list| list.split(','))
-            .filter_map(|name| Selector::named(name.trim()).ok());
-        Levels(names.map(|selector| (selector, Level::Allow)).collect()).get(finding.lint)
-    };
-    finding.set_level =
-        [finding.site].into_iter().chain(finding.use_site).find_map(allowed).or(finding.set_level);
+        let upwards = Vec::from_iter((1..=site.start.line).zip(text.lines())).into_iter().rev();
+        let comments = upwards.take_while(|(number, line)| {
+            *number == site.start.line || line.trim_start().starts_with("//")
+        });
+        for (number, line) in comments {
+            let list = line.split_once(ALLOW).and_then(|(_, rest)| rest.split(')').next());
+            for name in list.into_iter().flat_map(|list| list.split(',')).map(str::trim) {
+                match Selector::named(name) {
+                    Ok(selector) => allowed.push((selector, Level::Allow)),
+                    Err(help) => typos.push(
+                        Finding::new(
+                            Lint::UnknownLint,
+                            Site::point(site.file, number, 1),
+                            format!("there is no lint named `{name}`"),
+                        )
+                        .help(help),
+                    ),
+                }
+            }
+        }
+    }
+    finding.set_level = Levels(allowed.into()).get(finding.lint).or(finding.set_level);
     if let Some(help) = &mut finding.help {
         *help += &format!("; or silence this with `// {ALLOW}{})`", finding.lint.name());
     }
+    typos
 }

@@ -111,9 +111,13 @@ impl Machine<'_> {
             (Atom::Nothing | Atom::Unknown | Atom::Default(_), _) | (_, Core::Other) => true,
             (Atom::Object(id), core) => {
                 let actual = self.heap.objects[id].ty;
-                core == Core::Own(actual) || self.program.members(actual, "deref").next().is_some()
+                core == Core::Own(actual)
+                    || self.program.types[actual].derives_access
+                    || self.program.members(actual, "deref").next().is_some()
             }
             (Atom::Texture(_) | Atom::Surface, core) => core == Core::Texture,
+            // A pair from a map that stands for its value.
+            (Atom::Record(_), core) => core != Core::Primitive,
             (Atom::Encoder, core) => core == Core::Encoder,
             (atom, core) => atom.is_literal() && core == Core::Primitive,
         });
@@ -343,6 +347,13 @@ impl Machine<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// Lets the wrappers escape that stand where a texture is expected, as they may deref to one.
+    pub fn escape_wrappers(&mut self, value: &Value) {
+        self.escape(
+            &value.clone().keeping(|atom| matches!(atom, Atom::Object(_) | Atom::Record(_))),
+        );
     }
 
     /// Lets `value` escape, and each field of it, public or not.

@@ -40,6 +40,8 @@ pub(super) struct Type {
     pub variants: Vec<Name>,
     pub functions: Vec<Id<Function>>,
     pub derives_default: bool,
+    /// A derive hands out its fields.
+    pub derives_access: bool,
     /// It can hold something that is followed, so its values are told apart.
     pub is_holder: bool,
     pub holds_encoder: bool,
@@ -241,15 +243,27 @@ impl<'a> Program<'a> {
             }
             _ => return,
         };
-        let mut derives =
-            attributes.iter().filter(|a| !a.path().is_ident("doc")).flat_map(words_of);
+        let derives = Vec::from_iter(
+            attributes.iter().filter(|a| !a.path().is_ident("doc")).flat_map(words_of),
+        );
         let name = name(ident);
         let id = self.declarations.types.add(Type {
             name,
             fields: Vec::new(),
             variants,
             functions: Vec::new(),
-            derives_default: derives.any(|word| word == "Default"),
+            derives_default: derives.contains(&"Default"),
+            derives_access: [
+                "Deref",
+                "AsRef",
+                "Borrow",
+                "Into",
+                "IntoIterator",
+                "Index",
+                "Getters",
+            ]
+            .iter()
+            .any(|name| derives.contains(name)),
             is_holder: holders.contains(name),
             holds_encoder: recorders.contains(name),
         });
@@ -349,7 +363,8 @@ impl<'a> Program<'a> {
         for (fields, are_public) in fields {
             for (member, field) in fields.members().zip(fields) {
                 let ty = self.declared(modules, scope, &field.ty, &owners);
-                let is_public = self.is_library && (are_public || is_public(&field.vis));
+                let is_public = (self.is_library && (are_public || is_public(&field.vis)))
+                    || self.declarations.types[owners[0]].derives_access;
                 let (name, known) =
                     (member_name(&member), &mut self.declarations.types[owners[0]].fields);
                 // Variants and `cfg` twins can give one name several types.

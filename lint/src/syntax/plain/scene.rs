@@ -78,6 +78,7 @@ impl<'m, 'p> Scene<'m, 'p> {
             samples => samples.or(Some(1)),
         };
         let fixed = known(|texture| &texture.size[0]).zip(known(|texture| &texture.size[1]));
+        frame.size = fixed.map_or(frame.size, Into::into);
         let size = Size::of(fixed.map_or(Base::Frame, |size| Base::Fixed(size.into())));
         let mut add = |name: Name, shape, lifetime| {
             let resource = Resource::new(ResourceKind::Target(shape), lifetime, Site::default());

@@ -55,7 +55,11 @@ impl Verdict {
                 Some(finding.note("if the format has stencil, give `stencil_ops` a clear and a discard too, or wgpu adds a hidden pass"))
             }
             [false, false] => {
-                let finding = if op.discard == Some("false") { finding.help("write `store: false`") } else { finding };
+                let finding = match op.discard {
+Some("false") => finding.help("write `store: false`"),
+Some(_) => finding,
+None => finding.help("write the ops out, with `store: StoreOp::Discard`"),
+};
                 Some(finding.fix(op.discard.map(|text| Fix::Replace(op.site, text))))
             }
             [false, true] if finding.lint == Lint::MsaaStore => Some(
@@ -212,6 +216,7 @@ impl Judge<'_, '_> {
                     (step, _) => step,
                 }
             })?;
+            stops.first()?;
             let successor = |&next: &Id<Event>| {
                 Some((timeline.pass(next)?, self.meets(timeline, next, pass, attachment).1?))
             };

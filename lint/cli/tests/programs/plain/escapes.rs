@@ -97,3 +97,39 @@ pub fn changed_afterwards(device: &Device, e: &mut Encoder) {
         attachment.depth_ops = Some(Operations { load: Load, store: StoreOp::Store });
     }
 }
+
+struct Wrapper(View);
+
+impl std::ops::Deref for Wrapper {
+    type Target = View;
+    fn deref(&self) -> &View { &self.0 }
+}
+
+#[derive(derive_more::Deref)]
+struct Derived(View);
+
+pub fn through_deref(d: &Device, e: &mut Encoder, pass: &mut RenderPass) {
+    let (bound, loaded, derived) = (Wrapper(depth(d)), Wrapper(depth(d)), Derived(depth(d)));
+    depth_pass(e, &bound.0, Clear(1.0), StoreOp::Store);
+    depth_pass(e, &derived.0, Clear(1.0), StoreOp::Store);
+    depth_pass(e, &loaded.0, Clear(1.0), StoreOp::Store);
+    depth_pass(e, &loaded, Load, StoreOp::Discard);
+    pass.set_bind_group(0, &bind(d, &bound), &[]);
+    pass.set_bind_group(1, &bind(d, &derived), &[]);
+}
+
+pub fn slices(e: &mut Encoder, view: &View) {
+    for slice in 0..2 {
+        let ops = Operations { load: Clear(Color::BLACK), store: StoreOp::Store };
+        let color = RenderPassColorAttachment { view, depth_slice: Some(0), resolve_target: None, ops };
+        e.begin_render_pass(&RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() });
+        let ops = Operations { load: Clear(Color::BLACK), store: StoreOp::Store };
+        let color = RenderPassColorAttachment { view, depth_slice: Some(1), resolve_target: None, ops };
+        e.begin_render_pass(&RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() });
+    }
+}
+
+pub fn unfinished(e: &mut Encoder, view: &View) {
+    depth_pass(e, view, Clear(1.0), StoreOp::Store);
+    todo!();
+}

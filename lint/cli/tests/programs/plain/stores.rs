@@ -28,7 +28,10 @@ impl Renderer {
         self.pair = Some((count, depth(device)));
         self.windows.insert(count, depth(device));
         *self.shared.lock().unwrap() = Some(depth(device));
-        self.samples = (count > 1).then(|| target(device, TextureFormat::Rgba8Unorm, count));
+        (self.samples, _) = match count {
+            1 => (None, None),
+            _ => (Some(target(device, TextureFormat::Rgba8Unorm, count)), Some(count)),
+        };
     }
 
     /// One type holds both textures, and only one of them is bound.
