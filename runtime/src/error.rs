@@ -21,6 +21,8 @@ pub enum Error {
         /// The cause.
         cause: String,
     },
+    /// The device is lost. Open another, and make a new renderer for it.
+    DeviceLost,
     /// A method of the graph was given something wrong.
     Graph {
         /// Where it is called.
@@ -53,6 +55,9 @@ impl fmt::Display for Error {
             }
             Self::Pass { name, site, cause } => {
                 write!(f, "in pass `{name}`: {}\n  --> {site}", cause.trim_end())
+            }
+            Self::DeviceLost => {
+                f.write_str("the device is lost; open another, and make a new renderer for it")
             }
             Self::Graph { site, cause } => write!(f, "{cause}\n  --> {site}"),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tilewise_lint::frame::{self, Arg, Holds, PassType, Scalar};
 use tilewise_lint::{Id, Site};
 
-use crate::recording::{Callback, Value};
+use crate::recording::Value;
 use crate::{Buffer, ClearValue, Draw, Graph, Handle, Record, Target, Uniform};
 
 /// Something that [`Graph::add`] takes. The pass attributes implement it.
@@ -106,32 +106,28 @@ impl<'g, 'a> Fields<'g, 'a> {
     /// Adds a pass that the graph records by itself.
     #[inline]
     pub fn finish(self, ty: &Arc<PassType>) {
-        self.finish_with(ty, None);
+        self.add(ty);
     }
 
     /// Adds a pass that `Draw` records.
-    pub fn finish_drawn<P: Draw + 'a>(self, ty: &Arc<PassType>, mut pass: P) {
+    pub fn finish_drawn<P: Draw + 'a>(self, ty: &Arc<PassType>, pass: P) {
         let graph = self.graph;
-        let id =
-            self.finish_with(ty, Some(Callback::Draw(Box::new(move |draws| pass.draw(draws)))));
+        let id = self.add(ty);
+        graph.callbacks.borrow_mut().add_draw(id, pass);
         if !P::VERTEX_BUFFERS.is_empty() {
             graph.recording.borrow_mut().key.vertex_buffers.push((id, P::VERTEX_BUFFERS));
         }
     }
 
     /// Adds a pass that `Record` records.
-    pub fn finish_raw<P: Record + 'a>(self, ty: &Arc<PassType>, mut pass: P) {
-        self.finish_with(ty, Some(Callback::Record(Box::new(move |raw| pass.record(raw)))));
+    pub fn finish_raw<P: Record + 'a>(self, ty: &Arc<PassType>, pass: P) {
+        let (graph, id) = (self.graph, self.add(ty));
+        graph.callbacks.borrow_mut().add_record(id, pass);
     }
 
     #[inline]
-    pub(crate) fn finish_with(
-        self,
-        ty: &Arc<PassType>,
-        callback: Option<Callback<'a>>,
-    ) -> Id<frame::Pass> {
+    pub(crate) fn add(self, ty: &Arc<PassType>) -> Id<frame::Pass> {
         let recording = &mut *self.graph.recording.borrow_mut();
-        self.graph.callbacks.borrow_mut().push(callback);
         recording.key.frame.passes.add(frame::Pass {
             ty: ty.clone(),
             first_arg: self.first_arg,

@@ -7,12 +7,13 @@ use tilewise_lint::frame::{
     self, Base, Block, BlockKind, Lifetime, Resource, ResourceKind, Size, Usage, builtin,
 };
 use tilewise_lint::rules::{Levels, Settings};
-use tilewise_lint::{Id, Site, Table};
+use tilewise_lint::{Id, Site};
 
+use crate::callbacks::Callbacks;
 use crate::fields::Fields;
 use crate::gpu::{Half, Object, PersistentKey, Persistents};
 use crate::readback::Delivery;
-use crate::recording::{Callback, External, Recording};
+use crate::recording::{External, Recording};
 use crate::{Buffer, ClearValue, Error, Handle, History, Pass, Readback, Shape, Target};
 
 /// One frame's resources and passes. `'a` is how long its passes may borrow for.
@@ -20,7 +21,7 @@ use crate::{Buffer, ClearValue, Error, Handle, History, Pass, Readback, Shape, T
 /// Nothing runs while the graph is built. Passes run in the order that they are added.
 pub struct Graph<'a> {
     pub(crate) recording: RefCell<Recording>,
-    pub(crate) callbacks: RefCell<Table<frame::Pass, Option<Callback<'a>>>>,
+    pub(crate) callbacks: RefCell<Callbacks<'a>>,
     pub(crate) persistents: Persistents,
 }
 
@@ -287,8 +288,8 @@ impl<'a> Graph<'a> {
         deliver: impl FnOnce(Result<Readback, Error>) + Send + 'static,
     ) {
         let site = Site::caller();
-        let delivery = Callback::Readback(Delivery::new(deliver, site));
-        self.fields([resource.into()], site).finish_with(&builtin::READBACK, Some(delivery));
+        let pass = self.fields([resource.into()], site).add(&builtin::READBACK);
+        self.callbacks.borrow_mut().add_readback(pass, Delivery::new(deliver, site));
     }
 
     fn fields<const N: usize>(&self, handles: [Handle; N], site: Site) -> Fields<'_, 'a> {

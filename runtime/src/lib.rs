@@ -30,6 +30,7 @@
 //! }
 //! ```
 
+mod callbacks;
 mod clear;
 mod compare;
 mod draw;

@@ -7,8 +7,7 @@ use tilewise_lint::frame::{Arg, Base, Block, Frame, Pass, Resource, View};
 use tilewise_lint::{Id, Site, Table};
 
 use crate::gpu::{Object, PersistentKey};
-use crate::readback::Delivery;
-use crate::{ClearValue, DrawPass, Error, Handle, RawPass};
+use crate::{ClearValue, Error, Handle};
 
 /// A mesh pass's vertex layouts.
 pub(crate) type VertexBuffers = &'static [wgpu::VertexBufferLayout<'static>];
@@ -42,13 +41,6 @@ pub(crate) enum External {
     Output(wgpu::Texture),
     Import(Object),
     Persistent(PersistentKey),
-}
-
-/// The user's code in a pass.
-pub(crate) enum Callback<'a> {
-    Draw(Box<dyn FnMut(&mut DrawPass<'_>) + 'a>),
-    Record(Box<dyn FnMut(&mut RawPass<'_>) + 'a>),
-    Readback(Delivery),
 }
 
 #[derive(Default)]

@@ -3,11 +3,13 @@
 use std::cell::RefCell;
 use std::hash::Hash;
 use std::mem::take;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use tilewise_lint::plan::Options;
 
-use crate::gpu::{Callbacks, Gpu, Inspect, Persistents, Plans};
+use crate::callbacks::{Callbacks, Spare};
+use crate::gpu::{Gpu, Inspect, Persistents, Plans};
 use crate::recording::Recording;
 use crate::{Error, Graph, Held, Profile, Report, Schedule, Timing};
 
@@ -20,6 +22,7 @@ pub struct Renderer {
     persistents: Persistents,
     /// Empty between frames, and kept for its memory.
     pub(crate) recording: Recording,
+    spare: Spare,
     fuses_in_background: bool,
     report: Arc<Report>,
     #[cfg(feature = "hot-reload")]
@@ -44,6 +47,7 @@ impl Renderer {
             },
             persistents: Persistents::default(),
             recording: Recording::default(),
+            spare: Spare::default(),
             fuses_in_background: false,
             report: Arc::default(),
             #[cfg(feature = "hot-reload")]
@@ -86,7 +90,9 @@ impl Renderer {
     ///
     /// If the frame is incorrect, or the device cannot run it. Nothing is recorded then, unless a
     /// pass's own code asked for a resource that it does not declare: drop that encoder. Waste is
-    /// never an error; it is in [`report`](Self::report).
+    /// never an error; it is in [`report`](Self::report). A lost device gives [`Error::DeviceLost`].
+    ///
+    /// If a pass's own code panics, drop the encoder. The renderer can be used again.
     pub fn render<'a>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -112,7 +118,7 @@ impl Renderer {
         let loan = Loan {
             graph: Graph {
                 recording: RefCell::new(take(&mut self.recording)),
-                callbacks: RefCell::default(),
+                callbacks: RefCell::new(Callbacks::new(take(&mut self.spare))),
                 persistents: take(&mut self.persistents),
             },
             renderer: self,
@@ -125,18 +131,20 @@ impl Renderer {
     pub(crate) fn run(
         &mut self,
         encoder: Option<&mut wgpu::CommandEncoder>,
-        callbacks: Callbacks<'_>,
+        mut callbacks: Callbacks<'_>,
         inspect: Inspect<'_>,
     ) -> Result<(), Error> {
-        let result = self.try_run(encoder, callbacks, inspect);
+        let result =
+            catch_unwind(AssertUnwindSafe(|| self.try_run(encoder, &mut callbacks, inspect)));
         self.recording.reset();
-        result
+        self.spare = callbacks.finish();
+        result.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     fn try_run(
         &mut self,
         encoder: Option<&mut wgpu::CommandEncoder>,
-        callbacks: Callbacks<'_>,
+        callbacks: &mut Callbacks<'_>,
         inspect: Inspect<'_>,
     ) -> Result<(), Error> {
         self.recording.check()?;

@@ -2,14 +2,16 @@
 
 mod analysis;
 mod by_hand;
-mod post_chain;
+mod examples;
+mod frames;
+mod recording;
 
 use std::time::{Duration, Instant};
 
 type Benchmark = fn(&[String]);
 
 const BENCHMARKS: &[(&str, Benchmark)] =
-    &[("analysis", analysis::run), ("post_chain", post_chain::run)];
+    &[("analysis", analysis::run), ("frames", frames::run), ("recording", recording::run)];
 
 fn main() {
     let arguments: Vec<_> =

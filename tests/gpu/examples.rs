@@ -22,7 +22,7 @@ mod post_chain;
 #[path = "../../examples/scope/frame.rs"]
 mod scope;
 #[path = "../../examples/shooter/frame/mod.rs"]
-mod shooter;
+pub mod shooter;
 #[path = "../../examples/shooter/srgb.rs"]
 mod srgb;
 #[path = "../../examples/taa/frame.rs"]

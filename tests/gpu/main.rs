@@ -2,6 +2,7 @@
 //!
 //! Most of their frames have no `#[render_graph]`, so that the renderer's own checks are what is tested.
 
+mod allocations;
 mod bindings;
 mod bug_reports;
 mod caches;
@@ -19,6 +20,7 @@ mod oracle;
 mod passes;
 mod random_effects;
 mod random_graphs;
+mod recovery;
 mod resources;
 mod taps;
 mod timings;

@@ -28,11 +28,12 @@ pub(crate) use pipelines::Formats;
 pub(crate) use plans::Plans;
 pub(crate) use pool::{Object, stand_ins};
 pub(crate) use prepared::Inspect;
-pub(crate) use replay::{Callbacks, StepResult};
+pub(crate) use replay::StepResult;
 pub(crate) use user_groups::UserGroups;
 pub(crate) use views::{Bound, Region};
 
 use self::aging::Aging;
+use crate::Error;
 
 /// The device, and what is shared by all plans on it.
 pub(crate) struct Gpu {
@@ -48,7 +49,11 @@ pub(crate) struct Gpu {
     samplers: rustc_hash::FxHashMap<layout::SamplerSpec, wgpu::Sampler>,
     fullscreen: Option<wgpu::ShaderModule>,
     pub timer: Option<timer::Timer>,
+    /// Written to where there is nothing else to write.
+    probe: wgpu::Buffer,
 }
+
+const PROBE_BYTES: usize = wgpu::COPY_BUFFER_ALIGNMENT as usize;
 
 impl Gpu {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
@@ -63,10 +68,34 @@ impl Gpu {
             samplers: Default::default(),
             fullscreen: None,
             timer: None,
+            probe: device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("probe"),
+                size: PROBE_BYTES as u64,
+                usage: wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            }),
         }
     }
 
     /// Starts or stops timing, and returns whether it is on.
+    /// Fills `buffer`. This is also how a lost device is noticed: wgpu's one callback for that is the application's.
+    fn write(&self, buffer: &wgpu::Buffer, bytes: &[u8]) -> Result<(), Error> {
+        let write = || {
+            let mut staged = self.queue.write_buffer_with(
+                buffer,
+                0,
+                wgpu::BufferSize::new(bytes.len() as u64)?,
+            )?;
+            staged.copy_from_slice(bytes);
+            Some(())
+        };
+        checked(&self.device, write).ok().flatten().ok_or(Error::DeviceLost)
+    }
+
+    fn check_device(&self) -> Result<(), Error> {
+        self.write(&self.probe, &[0; PROBE_BYTES])
+    }
+
     pub fn set_timing(&mut self, is_wanted: bool) -> bool {
         let is_on = is_wanted && self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         self.timer = is_on.then(|| self.timer.take().unwrap_or_default());

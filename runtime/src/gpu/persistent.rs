@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tilewise_lint::Id;
 use tilewise_lint::frame::{Frame, Resource};
 use tilewise_lint::plan::TextureSpec;
@@ -21,14 +22,14 @@ pub(crate) enum Half {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct PersistentKey {
-    pub scopes: Vec<u64>,
+    pub scopes: SmallVec<[u64; 4]>,
     pub name: &'static str,
     half: Half,
 }
 
 impl PersistentKey {
     pub fn new(scopes: &[u64], name: &'static str, half: Half) -> Self {
-        Self { scopes: scopes.to_owned(), name, half }
+        Self { scopes: scopes.into(), name, half }
     }
 }
 
@@ -46,9 +47,12 @@ pub(crate) struct Persistents {
     kept: FxHashMap<PersistentKey, Kept>,
     /// The frames that the GPU has not finished, the oldest first.
     unfinished: Vec<Unfinished>,
+    /// Finished ones, kept for their memory.
+    spare: Vec<Unfinished>,
 }
 
 /// What it takes to undo a frame whose encoder is dropped instead of submitted.
+#[derive(Default)]
 struct Unfinished {
     /// The encoder's callback holds this too, until it is called or dropped.
     is_done: Arc<AtomicBool>,
@@ -107,7 +111,11 @@ impl Persistents {
         keys: impl Iterator<Item = &'k PersistentKey>,
         encoder: &mut wgpu::CommandEncoder,
     ) {
-        let mut before = Vec::new();
+        let mut keys = keys.peekable();
+        if keys.peek().is_none() {
+            return;
+        }
+        let Unfinished { is_done, mut before } = self.spare.pop().unwrap_or_default();
         for key in keys {
             let previous = (key.half == Half::Current)
                 .then(|| PersistentKey { half: Half::Previous, ..key.clone() });
@@ -116,11 +124,9 @@ impl Persistents {
             }
             self.take_over(key, encoder);
         }
-        if !before.is_empty() {
-            let is_done = Arc::new(AtomicBool::new(false));
-            self.unfinished.push(Unfinished { is_done: is_done.clone(), before });
-            encoder.on_submitted_work_done(move || is_done.store(true, Ordering::Release));
-        }
+        is_done.store(false, Ordering::Relaxed);
+        self.unfinished.push(Unfinished { is_done: is_done.clone(), before });
+        encoder.on_submitted_work_done(move || is_done.store(true, Ordering::Release));
     }
 
     /// Undoes the latest frames if they were never submitted, so that what they were to draw is
@@ -143,7 +149,12 @@ impl Persistents {
                 }
             }
         }
-        self.unfinished.retain(|frame| !frame.is_done.load(Ordering::Acquire));
+        for mut frame in
+            self.unfinished.extract_if(.., |frame| frame.is_done.load(Ordering::Acquire))
+        {
+            frame.before.clear();
+            self.spare.push(frame);
+        }
     }
 
     /// Brings over the contents of an outgrown texture.

@@ -51,6 +51,7 @@ impl Plans {
         if let Some(index) = self.cached.iter().position(|plan| plan.key == recording.key) {
             (0..index).rev().for_each(|before| self.cached.swap(before, before + 1));
         } else {
+            gpu.check_device()?;
             self.cached.push_front(make(gpu, recording, options.clone(), may_wait)?);
             self.evict_for_room(gpu);
         }

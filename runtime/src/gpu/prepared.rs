@@ -1,6 +1,7 @@
 //! A plan with its pipelines, textures and bind groups: all that a frame needs but its values.
 
 use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -10,9 +11,10 @@ use tilewise_lint::{Id, Table};
 
 use super::bind_groups::{BindSet, Entry, Sources};
 use super::build::{Builder, ViewSlot};
-use super::replay::{Callbacks, Command, Dispatch, MAX_COLORS, ReadyStep, Replay, StepResult};
+use super::replay::{Command, Dispatch, MAX_COLORS, ReadyStep, Replay, StepResult};
 use super::uniforms::Uniforms;
 use super::{Bound, Gpu, Object, Persistents, UserGroups, checked, timer};
+use crate::callbacks::Callbacks;
 use crate::draw::Misuse;
 use crate::recording::{External, Key, Recording, Value};
 use crate::{Error, Report};
@@ -276,13 +278,17 @@ impl Prepared {
         recording: &Recording,
         persistents: &mut Persistents,
         encoder: &mut wgpu::CommandEncoder,
-        mut callbacks: Callbacks<'_>,
+        callbacks: &mut Callbacks<'_>,
         inspect: Inspect<'_>,
     ) -> Result<(), Error> {
-        let result = self.bind(gpu, recording, persistents).and_then(|uniforms| {
-            if let Some((buffer, token)) = uniforms {
-                self.uniforms.upload(&gpu.queue, &buffer, recording);
-                encoder.on_submitted_work_done(move || drop(token));
+        let replay = || {
+            let bound = self.bind(gpu, recording, persistents);
+            match bound.map_err(|error| gpu.check_device().err().unwrap_or(error))? {
+                Some((buffer, token)) => {
+                    gpu.write(&buffer, self.uniforms.fill(recording))?;
+                    encoder.on_submitted_work_done(move || drop(token));
+                }
+                None => gpu.check_device()?,
             }
             let kept =
                 recording.externals.iter().filter_map(|(resource, external)| match external {
@@ -295,7 +301,7 @@ impl Prepared {
             let replay =
                 Replay { queries: queries.as_ref(), ..self.replay(gpu, recording, &misuse) };
             for step in &self.steps {
-                replay.step(encoder, step, &mut callbacks);
+                replay.step(encoder, step, callbacks);
                 for result in &step.results {
                     if let Some(Object::Texture(texture)) =
                         &self.bound.objects[result.view.resource]
@@ -311,9 +317,11 @@ impl Prepared {
             kept.filter(|(_, used)| used.is_written)
                 .for_each(|(key, _)| persistents.mark_written(key));
             Ok(())
-        });
+        };
+        // The user's code may panic, and the frame's textures must be let go of even then.
+        let result = catch_unwind(AssertUnwindSafe(replay));
         self.unbind(recording);
-        result
+        result.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     /// The imports that have now been drawn to as new textures for this many `frames`.

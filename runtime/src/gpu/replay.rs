@@ -2,15 +2,16 @@
 
 use std::cell::RefCell;
 
+use tilewise_lint::Id;
 use tilewise_lint::frame::{Arg, Load, Pass, Rect, Resource, Store, View};
-use tilewise_lint::{Id, Table};
 
 use super::bind_groups::BindSet;
 use super::pipelines::PipelineHandle;
 use super::timer::Stamps;
 use super::{Bound, Formats, Object, Region, UserGroups, views};
+use crate::callbacks::Callbacks;
 use crate::draw::{Misuse, Reachable};
-use crate::recording::{Callback, Recording, Value};
+use crate::recording::{Recording, Value};
 use crate::{DrawPass, RawPass, Resources, readback};
 
 /// No device has more colour attachments.
@@ -136,16 +137,6 @@ pub(super) struct Replay<'r> {
     pub queries: Option<&'r wgpu::QuerySet>,
 }
 
-/// The user's code for each pass. In a rehearsal there is none.
-pub(crate) type Callbacks<'a> = Table<Pass, Option<Callback<'a>>>;
-
-fn callback<'c, 'a>(
-    callbacks: &'c mut Callbacks<'a>,
-    pass: Id<Pass>,
-) -> Option<&'c mut Option<Callback<'a>>> {
-    callbacks.get_mut(pass.index())
-}
-
 impl Replay<'_> {
     pub fn step(
         &self,
@@ -159,7 +150,7 @@ impl Replay<'_> {
                 self.compute_pass(encoder, step, shading, dispatch)
             }
             Command::Raw(declared) => {
-                if let Some(Some(Callback::Record(record))) = callback(callbacks, step.pass) {
+                if let Some(record) = callbacks.record(step.pass) {
                     encoder.insert_debug_marker(&step.label);
                     let stamp = |encoder: &mut wgpu::CommandEncoder, query| {
                         if let (Some(set), Some(query)) = (self.queries, query) {
@@ -189,10 +180,7 @@ impl Replay<'_> {
                 }
             }
             Command::Readback((source, region)) => {
-                let delivery = match callback(callbacks, step.pass).and_then(Option::take) {
-                    Some(Callback::Readback(delivery)) => Some(delivery),
-                    _ => None,
-                };
+                let delivery = callbacks.take_readback(step.pass);
                 match self.bound.object(*source) {
                     Object::Buffer(buffer) => {
                         readback::of_buffer(self.device, encoder, buffer, delivery)
@@ -313,8 +301,7 @@ impl Replay<'_> {
                     pass.draw(0..shading.vertices, 0..1);
                 }
             }
-            if let (Some(declared), Some(Some(Callback::Draw(record)))) =
-                (&draw.declared, callback(callbacks, draw.pass))
+            if let Some((declared, record)) = draw.declared.as_ref().zip(callbacks.draw(draw.pass))
             {
                 record(&mut DrawPass {
                     pass: &mut pass,

@@ -57,8 +57,8 @@ impl Uniforms {
         self.buffers.iter().find(|(_, token)| Arc::strong_count(token) == 1).cloned()
     }
 
-    /// Fills `buffer` with this frame's values.
-    pub fn upload(&mut self, queue: &wgpu::Queue, buffer: &wgpu::Buffer, recording: &Recording) {
+    /// This frame's values.
+    pub fn fill(&mut self, recording: &Recording) -> &[u8] {
         for Placement { arg, words: offsets, texel } in &self.placements {
             let clear;
             let words = match arg.map(|arg| &recording.values[arg]) {
@@ -74,7 +74,7 @@ impl Uniforms {
                 }
             }
         }
-        queue.write_buffer(buffer, 0, &self.bytes);
+        &self.bytes
     }
 }
 
