@@ -16,10 +16,10 @@ pub use scene::{Layer, SKY, Scene};
 /// Compiles the manual's code.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/tutorial.md")]
 #[doc = include_str!("../../docs/passes.md")]
 #[doc = include_str!("../../docs/graphs.md")]
 #[doc = include_str!("../../docs/optimizing.md")]
 #[doc = include_str!("../../docs/plain-wgpu.md")]
-#[doc = include_str!("../../docs/traces.md")]
 #[doc = include_str!("../../docs/lints.md")]
 struct Manual;

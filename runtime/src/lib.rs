@@ -1,8 +1,8 @@
 //! A render graph for wgpu that checks loads and stores at compile time, and moves as few bytes
 //! as it can.
 //!
-//! Declare passes with [`raster_pass`], add them to a [`Graph`] in a function marked
-//! [`render_graph`], and hand that function to a [`Renderer`] each frame.
+//! Declare passes with [`raster_pass`], [`compute_pass`] or [`raw_pass`], add them to a [`Graph`]
+//! in a function marked [`render_graph`], and hand that function to a [`Renderer`] each frame.
 //!
 //! ```
 //! use tilewise::prelude::*;
@@ -29,6 +29,13 @@
 //!     renderer.render(encoder, |g| frame(g, surface))
 //! }
 //! ```
+//!
+//! Load and store ops that you leave out are inferred. [`Graph::uber`] fuses passes into one
+//! shader, [`Graph::optimize`] lets the planner choose which, and [`Renderer::report`] shows the
+//! result.
+//!
+//! The manual is in the repository: start with `docs/tutorial.md`. `docs/passes.md` lists the
+//! attributes and the cargo features.
 
 mod clear;
 mod compare;
