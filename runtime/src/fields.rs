@@ -36,7 +36,7 @@ impl<'g, 'a> Fields<'g, 'a> {
         Self { graph, first_arg, site }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn handle(&self, handle: Option<Handle>, clear: ClearValue, reference: u32) {
         let mut recording = self.graph.recording.borrow_mut();
         let view = handle.and_then(|handle| recording.expect_view(handle, self.site));

@@ -10,7 +10,6 @@ use tilewise_lint::shader::dialect::{self, Context, Dialect};
 use tilewise_lint::shader::{Shader, ShaderError, Source};
 
 use crate::Error;
-use crate::gpu::TypeKey;
 use crate::recording::Recording;
 
 /// How often a file is read. Comparing contents works with every editor and file system.
@@ -18,11 +17,13 @@ const INTERVAL: Duration = Duration::from_millis(200);
 /// How long a pass that is not drawn stays watched.
 const PATIENCE: Duration = Duration::from_secs(600);
 
-/// The latest good version of each pass type, by the version that the program holds.
+/// The latest good version of each pass type, by the address of the version that the program holds.
 #[derive(Default)]
-pub(crate) struct Reloader(FxHashMap<TypeKey, Watched>);
+pub(crate) struct Reloader(FxHashMap<usize, Watched>);
 
 struct Watched {
+    /// Keeps the address taken.
+    _original: Arc<PassType>,
     good: Arc<PassType>,
     /// The shader and its imports, as they were last loaded. Empty if that is to be tried again.
     files: Vec<(PathBuf, Option<Vec<u8>>)>,
@@ -42,7 +43,9 @@ impl Reloader {
             let Some(file) = pass.ty.decl.shader.as_ref().and_then(|s| s.file.as_ref()) else {
                 continue;
             };
-            let watched = self.0.entry(TypeKey(pass.ty.clone())).or_insert_with(|| Watched {
+            let original = Arc::as_ptr(&pass.ty).addr();
+            let watched = self.0.entry(original).or_insert_with(|| Watched {
+                _original: pass.ty.clone(),
                 good: pass.ty.clone(),
                 files: Vec::new(),
                 due: now,
@@ -50,9 +53,11 @@ impl Reloader {
             });
             if now >= watched.due {
                 watched.due = now + INTERVAL;
-                edits.extend(watched.edit(file).map(|edit| (TypeKey(pass.ty.clone()), edit)));
+                edits.extend(watched.edit(file).map(|edit| (original, edit)));
             }
-            pass.ty = watched.good.clone();
+            if !Arc::ptr_eq(&pass.ty, &watched.good) {
+                pass.ty = watched.good.clone();
+            }
         }
         for (original, edit) in edits {
             let Some(watched) = self.0.get_mut(&original) else { continue };

@@ -1,4 +1,5 @@
 //! The CPU time of a cached frame, from a new encoder to its submission, on wgpu's noop back end.
+//! It takes counts of passes.
 
 use tilewise::prelude::*;
 use tilewise_examples::{Gpu, Scene};
@@ -10,7 +11,9 @@ use crate::examples::ping_pong;
 const BATCH: u32 = 2000;
 const ROUNDS: usize = 101;
 
-pub fn run(_: &[String]) {
+pub fn run(arguments: &[String]) {
+    let given =
+        Vec::from_iter(arguments.iter().map(|count| count.parse().expect("a count of passes")));
     let (device, queue) = wgpu::Device::noop(&Default::default());
     let gpu = &Gpu { device, queue };
     let (scene, surface) = (&Scene::new(gpu), &gpu.surface([256, 256]));
@@ -24,7 +27,7 @@ pub fn run(_: &[String]) {
     println!(
         "| Passes | By hand | As passes | As a chain | As one raw pass |\n|---|---|---|---|---|"
     );
-    for passes in [5, 10, 20, 50, 100, 1000] {
+    for passes in if given.is_empty() { vec![5, 10, 20, 50, 100, 1000] } else { given } {
         // The scene and the blit to the screen are passes too.
         let (blurs, frames) = (passes - 2, BATCH / passes);
         let ready = Builder::new(gpu, surface).ping_pong(blurs as usize);

@@ -30,8 +30,9 @@ struct Surfaces<'a> {
     albedo: Target,
     #[color(load = Clear(7.0, 0.0, 0.0, 0.0))]
     id: Target,
-    #[depth(load = Clear(0.9))]
+    #[depth(load = Clear(self.far))]
     depth: Target,
+    far: f32,
     #[bind(group = 0)]
     material: (&'a wgpu::BindGroupLayout, &'a wgpu::BindGroup),
     #[uniform]
@@ -57,7 +58,7 @@ impl Draw for Surfaces<'_> {
     @fragment fn main(@builtin(position) at: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
         let color = textureSample(albedo, linear, uv);
         let p = vec2i(at.xy);
-        return vec4f(color.r * uv.x, color.g * shift + slope, f32(textureLoad(id, p, 0).r) / 255.0, textureLoad(depth, p, 0).r);
+        return vec4f(color.r * uv.x + at.z, color.g * shift + slope, f32(textureLoad(id, p, 0).r) / 255.0, textureLoad(depth, p, 0).r);
     }")]
 struct Light {
     #[read]
@@ -112,13 +113,22 @@ fn a_g_buffer_never_exists_and_uncovered_pixels_are_lit_from_its_clear_values() 
     let gpu = gpu();
     let (layout, group) = material(&gpu.device);
     for format in [Format::Depth32Float, Format::Depth16Unorm, Format::Depth24PlusStencil8] {
-        for keeps_albedo in [false, true] {
+        for (keeps_albedo, far) in [(false, 0.9), (true, 0.9), (false, 1.0), (true, 1.0)] {
             let rendered = compare(&gpu, SIZE, 1, |g, surface| {
                 let (screen, depth) = (g.output(surface), g.target(format));
                 let (albedo, id) = (g.target(Format::Rgba8UnormSrgb), g.target(Format::R8Uint));
                 g.uber(|| {
                     let (material, sky) = ((&layout, &group), [0.5, 2.0, 0.0, 1.0]);
-                    g.add(Surfaces { albedo, id, depth, material, shift: 0.5, slope: 0.3, sky });
+                    g.add(Surfaces {
+                        albedo,
+                        id,
+                        depth,
+                        far,
+                        material,
+                        shift: 0.5,
+                        slope: 0.3,
+                        sky,
+                    });
                     g.add(Light { albedo, id, depth, dst: screen, shift: 0.25, slope: 0.125 });
                 });
                 if keeps_albedo {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tilewise_lint::Id;
+use tilewise_lint::frame::Load;
 use tilewise_lint::frame::{Arg, Holds, PassKind, Resource, Role, Slot, View};
-use tilewise_lint::plan::{Access, Node, Plan, Plane, Step, Use, UseId};
+use tilewise_lint::plan::{Access, Attach, Group, Node, Plan, Plane, Step, Use, UseId, Work};
 use tilewise_lint::shader::fuse::Pixels;
 
 use super::bind_groups::{BindSet, Entry};
-use super::replay::{Command, Dispatch, Draw, ReadyAttachment, RenderPass};
+use super::replay::{Command, Dispatch, Draw, Order, ReadyAttachment, RenderPass};
 use super::uniforms::Uniforms;
 use super::views::{Region, ViewSpec};
 use super::{Formats, Gpu};
@@ -61,7 +62,11 @@ impl<'b> Builder<'b> {
         Ok(match node.kind() {
             _ if step.is_raster(work) => Command::Render(self.render_pass(step)?),
             PassKind::Compute => Command::Compute(
-                self.shading(&step.groups[0], (Pixels::Drawn, id), Formats::default())?,
+                self.shading(
+                    &step.groups[0],
+                    (Pixels::Drawn, id, Order::Always),
+                    Formats::default(),
+                )?,
                 self.dispatch(id),
             ),
             PassKind::Raw => Command::Raw(self.declared(id)),
@@ -104,9 +109,10 @@ impl<'b> Builder<'b> {
                 Slot::Stencil => (pass.stencil, pass.formats.depth_stencil) = (ready, format),
             }
         }
-        let draws =
-            step.groups.iter().flat_map(|group| group.draws(work).map(move |draw| (group, draw)));
-        for (group, (pixels, id)) in draws {
+        let draws = step.groups.iter().flat_map(|group| {
+            ordered_draws(work, group).into_iter().map(move |draw| (group, draw))
+        });
+        for (group, (pixels, id, order)) in draws {
             let node = &work.nodes[id];
             if node.kind() == PassKind::Clear {
                 continue;
@@ -123,10 +129,11 @@ impl<'b> Builder<'b> {
                     .ty
                     .program
                     .as_ref()
-                    .map(|_| self.shading(group, (pixels, id), pass.formats.clone()))
+                    .map(|_| self.shading(group, (pixels, id, order), pass.formats.clone()))
                     .transpose()?,
                 declared: node.kind().is_drawn_by_user().then(|| self.declared(id)),
                 is_fused: group.is_fused(),
+                order,
                 rect: node.rect(),
                 reference: stencil.map(|field| node.arg(field)),
                 blend_constant: node
@@ -249,4 +256,32 @@ impl<'b> Builder<'b> {
         self.views[slot].is_bindable |= !used.is_drawn_to();
         slot
     }
+}
+
+fn ordered_draws(work: &Work, group: &Group) -> Vec<(Pixels, Id<Node>, Order)> {
+    let mut draws =
+        Vec::from_iter(group.draws(work).map(|(pixels, id)| (pixels, id, Order::Always)));
+    if let [(pixels, last, order), (_, mesh, _)] = &mut draws[..]
+        && marks_what_it_covers(&work.nodes[*mesh])
+        && work.nodes[*last]
+            .attachments()
+            .all(|(used, attach)| attach.slot.is_color() && used.view.rect.is_none())
+    {
+        *order = Order::Before;
+        let behind = (*pixels, *last, Order::Behind);
+        draws.push(behind);
+    }
+    draws
+}
+
+/// Whether each fragment that `mesh` draws leaves a depth other than the one that it clears to.
+fn marks_what_it_covers(mesh: &Node) -> bool {
+    use wgpu::CompareFunction::{Greater, Less};
+    let state = &mesh.ty.decl.state;
+    let clears = |(_, attach): (_, &Attach)| {
+        attach.slot == Slot::Depth && attach.load == Some(Load::Clear) && !attach.read_only
+    };
+    mesh.attachments().any(clears)
+        && state.depth_write
+        && matches!(state.depth_compare, Less | Greater)
 }

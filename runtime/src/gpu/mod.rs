@@ -21,8 +21,6 @@ mod views;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-#[cfg(feature = "hot-reload")]
-pub(crate) use code::TypeKey;
 pub(crate) use persistent::{Half, PersistentKey, Persistents};
 pub(crate) use pipelines::Formats;
 pub(crate) use plans::Plans;
@@ -89,7 +87,7 @@ impl Gpu {
             staged.copy_from_slice(bytes);
             Some(())
         };
-        checked(&self.device, write).ok().flatten().ok_or(Error::DeviceLost)
+        validated(&self.device, write).ok().flatten().ok_or(Error::DeviceLost)
     }
 
     fn check_device(&self) -> Result<(), Error> {
@@ -106,18 +104,26 @@ impl Gpu {
 /// Runs `make`, and returns what wgpu objects to instead of letting it panic.
 /// A browser answers too late for that, and logs the error itself.
 fn checked<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, String> {
-    use wgpu::ErrorFilter::*;
-    let [memory, internal, validation] =
-        [OutOfMemory, Internal, Validation].map(|filter| device.push_error_scope(filter));
+    use wgpu::ErrorFilter::{Internal, OutOfMemory};
+    caught(device, OutOfMemory, || caught(device, Internal, || validated(device, make)))
+        .flatten()
+        .flatten()
+}
+
+/// The same for validation alone, which is quicker, for what each frame does.
+fn validated<T>(device: &wgpu::Device, make: impl FnOnce() -> T) -> Result<T, String> {
+    caught(device, wgpu::ErrorFilter::Validation, make)
+}
+
+fn caught<T>(
+    device: &wgpu::Device,
+    filter: wgpu::ErrorFilter,
+    make: impl FnOnce() -> T,
+) -> Result<T, String> {
+    let scope = device.push_error_scope(filter);
     let made = make();
-    let errors = [validation, internal, memory].map(|scope| {
-        match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(error) => error,
-            Poll::Pending => None,
-        }
-    });
-    match errors.into_iter().flatten().next() {
-        Some(error) => Err(error.to_string()),
-        None => Ok(made),
+    match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(Some(error)) => Err(error.to_string()),
+        Poll::Ready(None) | Poll::Pending => Ok(made),
     }
 }

@@ -38,6 +38,8 @@ pub(super) struct PipelineKey {
     /// Whether the pass's own fields attach depth and stencil. It leaves the other aspect alone.
     pub has_depth: bool,
     pub has_stencil: bool,
+    /// It draws only where depth is still its own.
+    pub is_behind: bool,
     pub groups: Vec<Option<GroupLayout>>,
     /// How the draw reaches each colour attachment. It leaves those of its neighbours alone.
     pub colors: Vec<ColorState>,
@@ -137,11 +139,13 @@ fn create(
             depth_write_enabled: format.has_depth_aspect().then_some(writes && state.depth_write),
             depth_compare: format.has_depth_aspect().then_some(if key.has_depth {
                 state.depth_compare
+            } else if key.is_behind {
+                wgpu::CompareFunction::Equal
             } else {
                 wgpu::CompareFunction::Always
             }),
             stencil: if key.has_stencil { state.stencil.clone() } else { Default::default() },
-            bias: state.depth_bias,
+            bias: if key.is_behind { Default::default() } else { state.depth_bias },
         }
     });
     let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use smallvec::SmallVec;
 use tilewise_lint::Id;
 use tilewise_lint::frame::{Arg, Load, Pass, Rect, Resource, Store, View};
 
@@ -81,6 +82,18 @@ pub(super) struct Draw {
     pub reference: Option<Id<Arg>>,
     /// The blend constant, if its pipeline uses one.
     pub blend_constant: Option<wgpu::Color>,
+    pub order: Order,
+}
+
+/// When a draw runs. The pixels that a fused mesh leaves uncovered are cheapest to shade after it,
+/// where depth still has its clear value. Only 0 and 1 are certain to be the same there and in a draw.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    Always,
+    /// Before the mesh and everywhere, if depth is cleared to another value.
+    Before,
+    /// After the mesh, at the depth of the clear.
+    Behind,
 }
 
 pub(super) struct Shading {
@@ -233,14 +246,14 @@ impl Replay<'_> {
         callbacks: &mut Callbacks<'_>,
     ) {
         let clear = |attachment: &ReadyAttachment| self.recording.clear_value(attachment.clear);
-        let mut colors = [const { None }; MAX_COLORS];
-        for (slot, attachment) in colors.iter_mut().zip(&ready.colors) {
-            *slot = attachment.as_ref().map(|attachment| wgpu::RenderPassColorAttachment {
+        let mut colors = SmallVec::<[_; MAX_COLORS]>::new();
+        for attachment in &ready.colors {
+            colors.push(attachment.as_ref().map(|attachment| wgpu::RenderPassColorAttachment {
                 view: self.bound.expect_view(attachment.view),
                 depth_slice: None,
                 resolve_target: attachment.resolve.map(|view| self.bound.expect_view(view)),
                 ops: attachment.operations(clear(attachment).color).unwrap_or_default(),
-            });
+            }));
         }
         let depth_stencil = ready.depth.or(ready.stencil).map(|attachment| {
             wgpu::RenderPassDepthStencilAttachment {
@@ -260,21 +273,28 @@ impl Replay<'_> {
                     end_of_pass_write_index: step.stamps.end,
                 }
             }),
-            color_attachments: &colors[..ready.colors.len()],
+            color_attachments: &colors,
             depth_stencil_attachment: depth_stencil,
             ..Default::default()
         };
         let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
         // Whether the last draw may have left state that a render pass of its own would not have.
         let mut is_dirty = false;
-        for draw in &ready.draws {
+        let far = ready
+            .depth
+            .map(|depth| clear(&depth).depth)
+            .filter(|&depth| depth == 0.0 || depth == 1.0);
+        let skipped = if far.is_some() { Order::Before } else { Order::Behind };
+        for draw in ready.draws.iter().filter(|draw| draw.order != skipped) {
             if let Some(label) = &draw.label {
                 pass.push_debug_group(label);
             }
             let Rect { origin: [x, y], size } =
                 draw.rect.unwrap_or(Rect { origin: [0, 0], size: ready.size });
-            if is_dirty || draw.rect.is_some() {
-                pass.set_viewport(x as f32, y as f32, size[0] as f32, size[1] as f32, 0.0, 1.0);
+            let at_depth = far.filter(|_| draw.order == Order::Behind);
+            if is_dirty || draw.rect.is_some() || at_depth.is_some() {
+                let [near, far] = at_depth.map_or([0.0, 1.0], |depth| [depth; 2]);
+                pass.set_viewport(x as f32, y as f32, size[0] as f32, size[1] as f32, near, far);
                 pass.set_scissor_rect(x, y, size[0], size[1]);
             }
             if let Some(constant) =
@@ -288,6 +308,7 @@ impl Replay<'_> {
                 _ => {}
             }
             is_dirty = draw.declared.is_some()
+                || at_depth.is_some()
                 || draw.rect.is_some()
                 || draw.reference.is_some()
                 || draw.blend_constant.is_some();

@@ -12,7 +12,7 @@ use super::Formats;
 use super::bind_groups::{BindSet, Entry};
 use super::build::Builder;
 use super::pipelines::{GroupLayout, PipelineKey};
-use super::replay::{Bind, Shading};
+use super::replay::{Bind, Order, Shading};
 use crate::Error;
 
 impl Builder<'_> {
@@ -20,14 +20,14 @@ impl Builder<'_> {
     pub fn shading(
         &mut self,
         group: &Group,
-        (pixels, drawn): (Pixels, Id<Node>),
+        (pixels, drawn, order): (Pixels, Id<Node>, Order),
         formats: Formats,
     ) -> Result<Shading, Error> {
         let (work, key) = (&self.plan.work, self.key);
         let drawn = &work.nodes[drawn];
         let in_pass = |cause| Error::in_pass(&key.frame.passes[drawn.pass], cause);
         let code = self.gpu.code(work, group, pixels).map_err(in_pass)?;
-        self.fused.extend(code.fused.clone());
+        self.fused.extend(code.fused.clone().filter(|_| order != Order::Behind));
         let mut entries =
             BTreeMap::<u32, (Vec<wgpu::BindGroupLayoutEntry>, Vec<(u32, Entry)>)>::new();
         for variable in &code.variables {
@@ -76,6 +76,7 @@ impl Builder<'_> {
             code: code.key.clone(),
             has_depth: drawn.declares(Slot::Depth),
             has_stencil: drawn.declares(Slot::Stencil),
+            is_behind: order == Order::Behind,
             colors: (0..).zip(&formats.colors).map(|(at, _)| self.color(group, at)).collect(),
             formats,
             groups: (0..groups).map(|index| layouts.remove(&index)).collect(),

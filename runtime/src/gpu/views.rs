@@ -5,7 +5,7 @@ use std::ops::Range;
 use tilewise_lint::frame::{Rect, Resource};
 use tilewise_lint::{Id, Table};
 
-use super::{Object, checked};
+use super::{Object, validated};
 use crate::Format;
 
 /// Some mips and layers of a texture, or a rectangle of them.
@@ -81,7 +81,7 @@ impl ViewSpec {
             array_layer_count: Some(self.layers.len() as u32),
             ..Default::default()
         };
-        checked(device, || texture.create_view(&descriptor))
+        validated(device, || texture.create_view(&descriptor))
     }
 }
 
