@@ -1,7 +1,9 @@
 //! Benchmarks, each as a ratio within one run: `cargo bench --bench ratios -- [NAME [ARGUMENT]...]`.
 
+mod allocations;
 mod analysis;
 mod by_hand;
+mod planning;
 mod post_chain;
 
 use std::time::{Duration, Instant};
@@ -9,7 +11,7 @@ use std::time::{Duration, Instant};
 type Benchmark = fn(&[String]);
 
 const BENCHMARKS: &[(&str, Benchmark)] =
-    &[("analysis", analysis::run), ("post_chain", post_chain::run)];
+    &[("analysis", analysis::run), ("planning", planning::run), ("post_chain", post_chain::run)];
 
 fn main() {
     let arguments: Vec<_> =
