@@ -4,6 +4,7 @@
 //! followed. With many, those nearest to "everything on" are; a finding that holds on all of them
 //! must then also survive a pass in which every branch is unknown.
 
+use std::cell::{LazyCell, OnceCell};
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,8 +14,7 @@ use super::items::{Crate, Function};
 use super::planned;
 use crate::Site;
 use crate::frame::{BlockKind, Frame};
-use crate::plan::Options;
-use crate::plan::Summary;
+use crate::plan::{Options, Summary};
 use crate::rules::{self, Finding, Fix, Level, Levels, Lint, Selector};
 
 /// How many paths are followed, beyond one for each switch.
@@ -58,30 +58,41 @@ fn key(finding: &Finding) -> Key {
 
 struct Checked<'a> {
     path: Path<'a>,
-    findings: Vec<Finding>,
-    by_key: FxHashMap<Key, usize>,
+    is_speculative: bool,
+    /// The findings that no earlier path has shown.
+    new_findings: Vec<Finding>,
+    /// All of its findings, and whether each is doubtful.
+    found: FxHashMap<Key, bool>,
+    /// What its plan moves.
+    bytes: Option<u64>,
+    /// The places that add its passes, once they are asked for.
+    sites: OnceCell<FxHashSet<Site>>,
+}
+
+/// Whether `path` only stands for what code that was not followed might do.
+fn is_speculative(path: &Path<'_>) -> bool {
+    path.switches
+        .iter()
+        .any(|switch| matches!(switch.question, Question::Usual) && switch.is_flipped)
 }
 
 impl Checked<'_> {
-    /// Whether it only stands for what code that was not followed might do.
-    fn is_speculative(&self) -> bool {
-        self.path
-            .switches
-            .iter()
-            .any(|switch| matches!(switch.question, Question::Usual) && switch.is_flipped)
+    fn has(&self, finding: &Finding) -> bool {
+        self.found.contains_key(&key(finding))
     }
 
-    fn finding(&self, like: &Finding) -> Option<&Finding> {
-        self.by_key.get(&key(like)).map(|&index| &self.findings[index])
+    fn adds_pass_at(&self, site: Site) -> bool {
+        let passes = self.path.frame.passes.iter();
+        self.sites.get_or_init(|| passes.map(|pass| pass.site).collect()).contains(&site)
     }
 
     fn bears_out(&self, finding: &Finding) -> bool {
         let is_skipped = || {
-            self.is_speculative()
-                && self.path.frame.passes.iter().all(|pass| Some(pass.site) != finding.use_site)
+            self.is_speculative
+                && !finding.use_site.is_some_and(|site| self.adds_pass_at(site))
                 && self.path.unfollowed.is_empty()
         };
-        self.finding(finding).is_some_and(|same| !same.is_doubtful) || is_skipped()
+        self.found.get(&key(finding)) == Some(&false) || is_skipped()
     }
 }
 
@@ -125,6 +136,7 @@ fn expectations(frame: &Frame) -> impl Iterator<Item = (Selector, Site)> {
 fn explore<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_>) -> Exploration<'a> {
     let mut exploration =
         Exploration { paths: Vec::new(), is_complete: true, fulfilled: FxHashSet::default() };
+    let mut shown = FxHashSet::default();
     let mut queue = VecDeque::from([Vec::new()]);
     let (mut followed, mut budget, mut passes) = (0, SPARE_PATHS, 0);
     while let Some(flipped) = queue.pop_front() {
@@ -153,19 +165,21 @@ fn explore<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_>) -> Expl
         if path.ending == Ending::Diverges || path.frame.passes.is_empty() {
             continue;
         }
-        let mut checked = rules::check(&path.frame, &options(route));
-        exploration.fulfilled.extend(checked.findings.iter().filter_map(expected_at));
+        let rules::Checked { plan, mut findings } = rules::check(&path.frame, &options(route));
+        exploration.fulfilled.extend(findings.iter().filter_map(expected_at));
         // What holds for every use of a pass is reported with the pass.
-        checked.findings.retain(|finding| finding.use_site.is_some());
+        findings.retain(|finding| finding.use_site.is_some());
+        let is_speculative = is_speculative(&path);
+        let found = findings.iter().map(|finding| (key(finding), finding.is_doubtful)).collect();
+        findings.retain(|finding| !is_speculative && shown.insert(key(finding)));
+        findings.shrink_to_fit();
         exploration.paths.push(Checked {
-            by_key: checked
-                .findings
-                .iter()
-                .enumerate()
-                .map(|(index, finding)| (key(finding), index))
-                .collect(),
-            findings: checked.findings,
             path,
+            is_speculative,
+            new_findings: findings,
+            found,
+            bytes: plan.map(|plan| plan.traffic().bytes()),
+            sites: OnceCell::new(),
         });
     }
     exploration
@@ -178,23 +192,21 @@ pub(super) fn check<'a>(
     wants_plan: bool,
 ) -> Verdict {
     let explored = explore(krate, graph, route);
-    let joined =
-        std::cell::LazyCell::new(|| explore(krate, graph, Route { joins_branches: true, ..route }));
+    let joined = LazyCell::new(|| explore(krate, graph, Route { joins_branches: true, ..route }));
     let mut verdict = Verdict { fulfilled: explored.fulfilled.clone(), ..Verdict::default() };
     if wants_plan {
-        let paths = explored.paths.iter().filter(|checked| !checked.is_speculative());
-        verdict.plan =
-            planned::summary(&Vec::from_iter(paths.map(|checked| &checked.path)), &options(route));
+        let paths = explored.paths.iter().filter(|checked| !checked.is_speculative);
+        let paths = Vec::from_iter(paths.map(|checked| (&checked.path, checked.bytes)));
+        verdict.plan = planned::summary(&paths, &options(route));
     }
-    let mut seen = FxHashSet::default();
     let mut advised = FxHashSet::default();
-    for checked in explored.paths.iter().filter(|checked| !checked.is_speculative()) {
+    for checked in explored.paths.iter().filter(|checked| !checked.is_speculative) {
         let Path { frame, entries, unfollowed, called, .. } = &checked.path;
         verdict.uses.extend(frame.passes.iter().map(|pass| (pass.ty.decl.site, pass.site)));
         verdict.unfollowed.extend(unfollowed);
         verdict.called.extend(called);
         verdict.expectations.extend(expectations(frame));
-        for finding in checked.findings.iter().filter(|finding| seen.insert(key(finding))) {
+        for finding in &checked.new_findings {
             // Each setting of the switches fuses differently, and one piece of advice covers them all.
             if finding.lint == Lint::FusablePasses {
                 let sites: Vec<_> =
@@ -205,10 +217,7 @@ pub(super) fn check<'a>(
                 advised.extend(sites);
             }
             let pass = frame.passes[finding.passes[0]].site;
-            let refutes = |other: &Checked<'_>| {
-                other.finding(finding).is_none()
-                    && other.path.frame.passes.iter().any(|p| p.site == pass)
-            };
+            let refutes = |other: &Checked<'_>| !other.has(finding) && other.adds_pass_at(pass);
             if finding.lint.needs_every_path() && explored.paths.iter().any(refutes) {
                 continue;
             }
@@ -219,11 +228,7 @@ pub(super) fn check<'a>(
                     .zip(&finding.passes)
                     .for_each(|(place, &pass)| place[1] = entries[pass]);
             }
-            if explored
-                .paths
-                .iter()
-                .any(|path| !path.is_speculative() && path.finding(&finding).is_none())
-            {
+            if explored.paths.iter().any(|path| !path.is_speculative && !path.has(&finding)) {
                 finding.notes.push(condition(&explored.paths, checked, &finding));
                 finding.is_doubtful = true;
             } else if finding.level() == Level::Deny
@@ -250,10 +255,8 @@ fn condition(paths: &[Checked<'_>], example: &Checked<'_>, finding: &Finding) ->
     let side = |path: &Checked<'_>, key| {
         path.path.switches.iter().find(|s| s.key == key).map(|s| s.is_flipped)
     };
-    let mut without: Vec<_> = paths
-        .iter()
-        .filter(|path| !path.is_speculative() && path.finding(finding).is_none())
-        .collect();
+    let mut without: Vec<_> =
+        paths.iter().filter(|path| !path.is_speculative && !path.has(finding)).collect();
     let mut clauses = Vec::new();
     // Take the switch that tells the example from most paths without the finding, until none is left.
     while !without.is_empty() && clauses.len() < 3 {
