@@ -172,12 +172,29 @@ impl Frame {
 
     /// The size of a target's first mip. A buffer has the size 1×1.
     pub fn extent(&self, resource: Id<Resource>) -> Extent {
+        self.extent_given(resource, |earlier| self.extent(earlier))
+    }
+
+    /// The same for all resources. It follows a chain of `like` once, and not again for each link.
+    pub(crate) fn extents(&self) -> Table<Resource, Extent> {
+        let mut extents = Table::default();
+        for id in self.resources.ids() {
+            extents.add(self.extent_given(id, |earlier| extents[earlier]));
+        }
+        extents
+    }
+
+    fn extent_given(
+        &self,
+        resource: Id<Resource>,
+        of_earlier: impl Fn(Id<Resource>) -> Extent,
+    ) -> Extent {
         let ResourceKind::Target(shape) = &self.resources[resource].kind else {
             return Extent::fixed([1, 1]);
         };
         let base = match shape.size.base {
             Base::Fixed(size) => Extent::fixed(size),
-            Base::Like(view) => view.extent(self.extent(view.resource)),
+            Base::Like(view) => view.extent(of_earlier(view.resource)),
             basis @ (Base::Frame | Base::Unknown(_)) if self.size_is_assumed => {
                 Extent { size: self.size, basis: Some(basis) }
             }

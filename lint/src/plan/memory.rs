@@ -1,5 +1,7 @@
 //! Decides which resources share a texture or a buffer, and which need no memory at all.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use wgpu_types::{Features, TextureFormat, TextureUsages};
 
@@ -111,6 +113,24 @@ struct Demand {
     reaches_memory: bool,
 }
 
+/// The places in the pool of one kind of allocation.
+#[derive(Default)]
+struct Shelf {
+    /// Each comes after the last step that needs it.
+    taken: BTreeSet<(usize, Id<Allocation>)>,
+    free: BTreeSet<Id<Allocation>>,
+}
+
+impl Shelf {
+    /// The first place that nothing needs from `step` on. Steps must be asked for in order.
+    fn take_free(&mut self, step: usize) -> Option<Id<Allocation>> {
+        while self.taken.first().is_some_and(|&(until, _)| until < step) {
+            self.free.extend(self.taken.pop_first().map(|(_, place)| place));
+        }
+        self.free.pop_first()
+    }
+}
+
 impl Memory {
     pub(super) fn assign(work: &Work, steps: &[Step], options: &Options) -> Self {
         let is_reference = options.schedule == Schedule::Reference;
@@ -133,25 +153,18 @@ impl Memory {
             .collect();
         tenants.retain(|&(id, ..)| work.resources[id].lifetime == Lifetime::Frame);
         tenants.sort_by_key(|(_, demand, _)| demand.first);
-        // For each kind of allocation, its places and the last step that needs each.
-        let mut taken = FxHashMap::<Allocation, Vec<(Id<Allocation>, usize)>>::default();
+        let mut shelves = FxHashMap::<Allocation, Shelf>::default();
         for (id, demand, need) in tenants {
-            let places = taken.entry(need).or_default();
-            let place =
-                match places.iter_mut().find(|(_, until)| !is_reference && *until < demand.first) {
-                    Some((place, until)) => {
-                        *until = demand.last;
-                        *place
-                    }
-                    None => {
-                        if !memory.is_memoryless(id) {
-                            memory.bytes = memory.bytes.saturating_add(need.bytes());
-                        }
-                        let place = memory.pool.add(need);
-                        places.push((place, demand.last));
-                        place
-                    }
-                };
+            let shelf = shelves.entry(need).or_default();
+            let place = shelf.take_free(demand.first).unwrap_or_else(|| {
+                if !memory.is_memoryless(id) {
+                    memory.bytes = memory.bytes.saturating_add(need.bytes());
+                }
+                memory.pool.add(need)
+            });
+            if !is_reference {
+                shelf.taken.insert((demand.last, place));
+            }
             memory.places[id] = Some(place);
         }
         memory
@@ -191,7 +204,7 @@ fn demands(work: &Work, steps: &[Step]) -> Table<Resource, Option<Demand>> {
                 add(view, TextureUsages::RENDER_ATTACHMENT, true);
             }
         }
-        for (by, used) in step.groups.iter().flat_map(|group| group.real_uses(work)) {
+        for (by, used) in step.real_uses(work) {
             let node = &work.nodes[by.node];
             if node.kind() == PassKind::Raw {
                 let spec = TextureSpec::of(work.shape(used.view), work.extent(used.view));

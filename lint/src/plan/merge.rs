@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use wgpu_types::TextureFormat;
 
-use super::{Access, Attachment, Contents, Flow, Group, Node, Part, Plane, UseId, Work};
+use super::{Access, Attachment, Contents, Flow, Group, Node, Part, Plane, Use, UseId, Work};
 use crate::Id;
 use crate::cost::Traffic;
 use crate::frame::{PassKind, Slot, View};
@@ -53,6 +53,11 @@ pub(super) enum Merging {
 /// What makes two attachments the same.
 pub(crate) type AttachmentKey = (Slot, View, Option<TextureFormat>);
 
+/// Whether all of the attachments `some` are among `all`.
+pub(crate) fn is_within(some: &[AttachmentKey], all: &[AttachmentKey]) -> bool {
+    some.iter().all(|key| all.contains(key))
+}
+
 impl Step {
     /// A step of one group, with no ops yet.
     pub(super) fn of(group: Group) -> Self {
@@ -67,6 +72,24 @@ impl Step {
     /// Its passes, in order.
     pub fn nodes(&self) -> impl Iterator<Item = Id<Node>> {
         self.groups.iter().flat_map(|group| group.nodes.iter().copied())
+    }
+
+    /// Its draws that reach into the passes from `first` to `last`.
+    pub(crate) fn groups_across(
+        &self,
+        first: Id<Node>,
+        last: Id<Node>,
+    ) -> impl Iterator<Item = &Group> {
+        let start = self.groups.partition_point(|group| group.last() < first);
+        self.groups[start..].iter().take_while(move |group| group.first() <= last)
+    }
+
+    /// The uses of its passes that still touch a real resource.
+    pub(crate) fn real_uses<'a>(
+        &'a self,
+        work: &'a Work,
+    ) -> impl Iterator<Item = (UseId, &'a Use)> {
+        self.groups.iter().flat_map(|group| group.real_uses(work))
     }
 
     /// Its first pass.
@@ -143,7 +166,7 @@ impl Footing {
     /// Whether the attachments of `next` allow it to draw in this render pass.
     fn fits(&self, work: &Work, next: &Group, merging: Merging) -> bool {
         let (ours, theirs) = (&self.attachments, &next.attachment_keys(work));
-        let is_within = |a: &[_], b: &[_]| a.iter().all(|key| b.contains(key));
+
         ours == theirs
             || (merging == Merging::Nested
                 && ((is_within(theirs, ours) && !next.has_own_pipelines(work))

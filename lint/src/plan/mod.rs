@@ -17,6 +17,7 @@ mod work;
 pub use flow::{Contents, Flow, Need, Version};
 pub use fusion::{Group, Link, Obstacle};
 pub use memory::{Allocation, Memory, TextureSpec};
+pub(crate) use merge::is_within;
 pub use merge::{Split, Step};
 pub use node::{Access, Attach, Node, Part, Plane, Use, UseId};
 pub use ops::{Attachment, LoadReason, StoreReason};
@@ -169,7 +170,7 @@ impl Plan {
     /// The single-sampled images that `step` leaves in memory for the user's passes.
     pub fn results<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = UseId> + 'a {
         let work = &self.work;
-        let uses = step.groups.iter().flat_map(|group| group.real_uses(work));
+        let uses = step.real_uses(work);
         let results = uses.filter(move |&(by, used)| {
             let is_image = work.resources[used.view.resource].shape().is_some_and(|shape| {
                 shape.samples == Some(1) && shape.dimension == wgpu_types::TextureDimension::D2

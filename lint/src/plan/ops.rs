@@ -178,7 +178,7 @@ fn join_aspects(work: &Work, step: &Step, aspects: &mut [Attachment]) {
     let Some(resource) = aspects.first().map(|aspect| aspect.view.resource) else {
         return;
     };
-    let uses = || step.groups.iter().flat_map(|group| group.real_uses(work)).map(|(_, used)| used);
+    let uses = || step.real_uses(work).map(|(_, used)| used);
     let is_unchanged = uses()
         .filter_map(|used| used.attach())
         .all(|attach| attach.slot.is_color() || attach.read_only);

@@ -2,7 +2,7 @@
 //!
 //! Passes that have been brought together form a cluster, and move as one from then on.
 
-use super::{Access, Flow, Group, Node, UseId, Work};
+use super::{Access, Flow, Group, Node, UseId, Work, is_within};
 use crate::frame::{Frame, Holds, Lifetime, PassKind, Resource};
 use crate::{Id, Table};
 
@@ -54,7 +54,6 @@ fn merging_source(work: &Work, flow: &Flow, by: UseId) -> Option<Id<Node>> {
     work.used(by).attach()?;
     let source = writer(flow, by)?.node;
     let [ours, theirs] = [by.node, source].map(|node| Group::single(node).attachment_keys(work));
-    let is_within = |a: &[_], b: &[_]| a.iter().all(|key| b.contains(key));
     let are_raster = work.nodes[by.node].is_raster() && work.nodes[source].is_raster();
     (are_raster && (is_within(&ours, &theirs) || is_within(&theirs, &ours))).then_some(source)
 }

@@ -4,37 +4,39 @@ use rustc_hash::FxHashSet;
 use wgpu_types::TextureUsages;
 
 use super::{Access, Flow, Part, Plan, Plane, Step, UseId, Work};
-use crate::Id;
 use crate::cost::Traffic;
-use crate::frame::{Extent, Lifetime, PassKind, Rect, Resource, Usage, View};
+use crate::frame::{Extent, Lifetime, PassKind, Rect, Resource, Usage};
+use crate::{Id, Table};
 
 pub(super) fn of_step(work: &Work, flow: &Flow, step: &Step) -> Traffic {
-    of_resources(work, flow, step, &|_| true)
+    let mut total = Traffic::default();
+    for_each_move(work, flow, step, |_, moved| total = [total, moved].into_iter().sum());
+    total
 }
 
-/// What `step` moves of the resources that `count`.
-fn of_resources(
+/// Calls `add` for each trip that a resource makes in `step`.
+fn for_each_move(
     work: &Work,
     flow: &Flow,
     step: &Step,
-    counts: &dyn Fn(Id<Resource>) -> bool,
-) -> Traffic {
-    let mut traffic = Traffic::default();
-    let counted_bytes =
-        |view: View, plane| if counts(view.resource) { work.bytes(view, plane) } else { 0 };
+    mut add: impl FnMut(Id<Resource>, Traffic),
+) {
+    let none = Traffic::default();
     for attachment in &step.attachments {
-        let bytes = counted_bytes(attachment.view, attachment.slot.into());
-        traffic.load += bytes * u64::from(attachment.loads());
-        traffic.store += bytes * u64::from(attachment.stores());
-        traffic.store += attachment.resolve.map_or(0, |view| counted_bytes(view, Plane::Main));
+        let bytes = work.bytes(attachment.view, attachment.slot.into());
+        let [load, store] =
+            [attachment.loads(), attachment.stores()].map(|is_moved| bytes * u64::from(is_moved));
+        add(attachment.view.resource, Traffic { load, store, ..none });
+        if let Some(view) = attachment.resolve {
+            add(view.resource, Traffic { store: work.bytes(view, Plane::Main), ..none });
+        }
     }
     let mut counted = FxHashSet::default();
-    let uses = step.groups.iter().flat_map(|group| group.real_uses(work));
-    for (by, used) in uses.filter(|(_, used)| counts(used.view.resource)) {
+    for (by, used) in step.real_uses(work).filter(|(_, used)| !used.is_drawn_to()) {
         let node = &work.nodes[by.node];
         // A shader takes about one texel a pixel, so a mip chain or an array counts as its first image.
         let Some(first) = work.parts(node, used).next() else { continue };
-        match (used.access, node.kind()) {
+        let moved = match (used.access, node.kind()) {
             (Access::Read, PassKind::Copy) => {
                 let bytes = |part: Part| {
                     let whole = work.bytes(part.view(), part.plane);
@@ -43,21 +45,18 @@ fn of_resources(
                     };
                     used.view.rect.map_or(whole, of_rect)
                 };
-                traffic.copied += 2 * work.parts(node, used).map(bytes).sum::<u64>();
+                Traffic { copied: 2 * work.parts(node, used).map(bytes).sum::<u64>(), ..none }
             }
-            (Access::Attach(_) | Access::Resolve(_), _)
-            | (_, PassKind::Copy | PassKind::Readback) => {}
-            _ if node.leaves_unbound(used) || !counted.insert(first) => {}
+            (_, PassKind::Copy | PassKind::Readback) => continue,
+            _ if node.leaves_unbound(used) || !counted.insert(first) => continue,
             (Access::Read, _) if is_render_target(work, flow, by) => {
-                traffic.sampled += work.bytes(first.view(), first.plane)
+                Traffic { sampled: work.bytes(first.view(), first.plane), ..none }
             }
-            (Access::Read, _) => {}
-            (Access::Write | Access::Overwrite, _) => {
-                traffic.store += work.bytes(first.view(), first.plane)
-            }
-        }
+            (Access::Read, _) => continue,
+            _ => Traffic { store: work.bytes(first.view(), first.plane), ..none },
+        };
+        add(used.view.resource, moved);
     }
-    traffic
 }
 
 /// Materials and look-up tables are not render-target traffic.
@@ -77,18 +76,29 @@ fn is_render_target(work: &Work, flow: &Flow, read: UseId) -> bool {
 impl Plan {
     /// The bytes that `step` moves of the resources that `count`.
     pub(crate) fn bytes_in(&self, step: &Step, counts: &dyn Fn(Id<Resource>) -> bool) -> u64 {
-        of_resources(&self.work, &self.flow, step, counts).bytes()
+        let mut bytes = 0;
+        for_each_move(&self.work, &self.flow, step, |resource, moved| {
+            bytes += if counts(resource) { moved.bytes() } else { 0 }
+        });
+        bytes
     }
 
-    /// The same for the whole frame.
-    pub(crate) fn bytes_of(&self, counts: impl Fn(Id<Resource>) -> bool) -> u64 {
-        self.steps.iter().map(|step| self.bytes_in(step, &counts)).sum()
+    /// The bytes that the whole frame moves of each resource.
+    pub(crate) fn bytes_by_resource(&self) -> Table<Resource, u64> {
+        let mut bytes = self.work.resources.map(|_| 0);
+        for step in &self.steps {
+            for_each_move(&self.work, &self.flow, step, |resource, moved| {
+                bytes[resource] += moved.bytes()
+            });
+        }
+        bytes
     }
 
     /// Whether fusion has replaced the read `by`.
     pub(crate) fn is_fused_away(&self, by: UseId) -> bool {
-        let groups = self.step_of(by.node).into_iter().flat_map(|step| &self.steps[step].groups);
-        groups.flat_map(|group| &group.links).any(|link| link.consumer == by)
+        let step = self.step_of(by.node).map(|step| &self.steps[step]);
+        let mut groups = step.into_iter().flat_map(|step| step.groups_across(by.node, by.node));
+        groups.any(|group| group.links.iter().any(|link| link.consumer == by))
     }
 
     /// Whether the cost model counts the read `by`.

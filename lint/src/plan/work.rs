@@ -34,7 +34,7 @@ impl Work {
         let mut work = Self {
             origin: frame.origin,
             resources: frame.resources.clone(),
-            extents: frame.resources.ids().map(|id| frame.extent(id)).collect(),
+            extents: frame.extents(),
             nodes: Table::default(),
         };
         for (id, pass) in frame.passes.entries() {

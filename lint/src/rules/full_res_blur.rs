@@ -48,7 +48,7 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
             continue;
         }
         let written = chain.iter().flat_map(|by| subject.readers_of(plan, by.node));
-        let targets: Vec<_> = written.map(|by| work.used(by).view.resource).collect();
+        let targets = written.map(|by| work.used(by).view.resource);
         let mut names: Vec<_> = chain.iter().map(|by| subject.name(by.node)).collect();
         names.dedup();
         let mut finding = subject
@@ -57,7 +57,7 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
                 id,
                 format!("the blur in {} runs at the frame's size", words::list(names, "and")),
             )
-            .cost(subject.cost(plan.bytes_of(|resource| targets.contains(&resource)) / 16 * 15))
+            .cost(subject.cost(subject.bytes_of(plan, targets) / 16 * 15))
             .help("give its targets `.div(4)`, and read the result with a linear sampler");
         finding.passes.extend(chain.iter().map(|by| work.nodes[by.node].pass));
         findings.push(finding);

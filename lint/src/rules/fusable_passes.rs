@@ -107,7 +107,8 @@ fn saving(plan: &Plan, group: &Group) -> u64 {
             .filter_map(|a| a.writer);
         saved += stored.filter(|&by| is_removed(by)).map(bytes).sum::<u64>();
         let mut sampled = FxHashSet::default();
-        for (by, used) in step.groups.iter().flat_map(|drawn| drawn.real_uses(work)) {
+        let draws = step.groups_across(group.first(), group.last());
+        for (by, used) in draws.flat_map(|drawn| drawn.real_uses(work)) {
             if used.access == Access::Read
                 && group.nodes.contains(&by.node)
                 && plan.counts_as_sampled(by)

@@ -34,7 +34,7 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
         let mut finding = subject
             .at_use(Lint::MaskOutline, drawn, format!("`{noun}` is a mask of the frame's size, drawn only for `{pass}` to find its edges"))
             .label(subject.site(by.node), "its neighbours are read here")
-            .cost(subject.cost(plan.bytes_of(|resource| targets.contains(&resource))))
+            .cost(subject.cost(subject.bytes_of(plan, targets)))
             .help("outline with stencil in the main pass, or make the mask `Format::R8Unorm.div(2)`");
         finding.passes.push(work.nodes[by.node].pass);
         findings.push(finding);

@@ -168,11 +168,17 @@ fn advise_inference(frame: &Frame, findings: &mut [Finding]) {
     for finding in findings.iter().filter(|finding| is_on_op(finding)) {
         flagged.entry((finding.lint, finding.site)).or_default().insert(finding.passes[0]);
     }
+    let mut uses = FxHashMap::<_, Vec<_>>::default();
+    for (id, pass) in frame.passes.entries() {
+        uses.entry(Arc::as_ptr(&pass.ty)).or_default().push(id);
+    }
+    let mut is_needed = FxHashMap::default();
     for finding in findings.iter_mut().filter(|finding| is_on_op(finding)) {
-        let (ty, flagged) =
-            (&frame.passes[finding.passes[0]].ty, &flagged[&(finding.lint, finding.site)]);
-        let mut uses = frame.passes.entries().filter(|(_, pass)| Arc::ptr_eq(&pass.ty, ty));
-        if ty.decl.kind != PassKind::Raw && uses.any(|(id, _)| !flagged.contains(&id)) {
+        let (ty, op) = (&frame.passes[finding.passes[0]].ty, (finding.lint, finding.site));
+        let is_needed = is_needed
+            .entry((op, Arc::as_ptr(ty)))
+            .or_insert_with(|| uses[&Arc::as_ptr(ty)].iter().any(|id| !flagged[&op].contains(id)));
+        if ty.decl.kind != PassKind::Raw && *is_needed {
             finding.help = Some(INFER_THE_OP.to_owned());
         }
     }

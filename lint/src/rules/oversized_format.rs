@@ -32,18 +32,19 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
     for (id, resource) in work.resources.entries() {
         let format = resource.shape().and_then(|shape| shape.format);
         let family = &families[&(resource.site, format)];
+        if family[0] != id {
+            continue;
+        }
         let uses: Vec<_> = family.iter().flat_map(|&twin| &subject.uses[twin]).copied().collect();
         let is_own = family.iter().all(|&twin| work.resources[twin].lifetime == Lifetime::Frame);
         let (Some(format), Some(&first)) = (format, uses.iter().min()) else { continue };
-        let Some((smaller, why)) =
-            shrink(work, format, &uses).filter(|_| is_own && family[0] == id)
-        else {
+        let Some((smaller, why)) = shrink(work, format, &uses).filter(|_| is_own) else {
             continue;
         };
         let bytes = |format: F| {
             cost::sample_bytes(Some(format), Plane::Main) + u64::from(format.has_stencil_aspect())
         };
-        let moved = plan.bytes_of(|resource| family.contains(&resource));
+        let moved = subject.bytes_of(plan, family.iter().copied());
         let saved = moved / bytes(format) * bytes(format).saturating_sub(bytes(smaller));
         if moved == 0 && !format.has_stencil_aspect() {
             continue;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{About, Finding, Lint, Subject};
 use crate::frame::{Origin, PassKind};
-use crate::plan::{Access, Node, Plan, Step, UseId};
+use crate::plan::{Access, Node, Plan, Step, UseId, is_within};
 use crate::{Id, words};
 
 pub(super) const ABOUT: About = About {
@@ -75,7 +75,6 @@ fn check_pair(
     let pinned = after_first[1..].iter().find(|step| depends(plan, step, second, true));
     let (earlier, later) = (subject.name(first.last()), subject.name(second.first()));
     let [ours, theirs] = [first, second].map(|step| step.groups[0].attachment_keys(work));
-    let is_within = |a: &[_], b: &[_]| a.iter().all(|key| b.contains(key));
     let (blocker, label, help) = if let Some(step) = pinned {
         if work.nodes[step.first()].kind() != PassKind::Readback || after_first.len() > 2 {
             return None;
@@ -143,18 +142,19 @@ fn check_pair(
 }
 
 /// Whether `later` must run after `earlier`. Drawing to the same attachment counts only `with_attachments`.
-fn depends(plan: &Plan, earlier: &Step, later: &Step, with_attachments: bool) -> bool {
+fn depends<'a>(plan: &'a Plan, earlier: &'a Step, later: &'a Step, with_attachments: bool) -> bool {
     let work = &plan.work;
-    let uses = |step: &'_ Step| -> Vec<_> {
-        let uses = step.groups.iter().flat_map(|group| group.real_uses(work));
-        let mut uses: Vec<_> = uses.map(|(by, _)| (&work.nodes[by.node], work.used(by))).collect();
+    let uses = |step: &'a Step| {
+        let mut uses =
+            Vec::from_iter(step.real_uses(work).map(|(by, used)| (&work.nodes[by.node], used)));
         uses.sort_by_key(|(_, used)| (used.view.resource, used.field));
         uses.dedup_by_key(|(_, used)| (used.view, used.writes(), used.attach().is_some()));
         uses
     };
     let later = uses(later);
     uses(earlier).into_iter().any(|a| {
-        later.iter().any(|&b| {
+        let start = later.partition_point(|b| b.1.view.resource < a.1.view.resource);
+        later[start..].iter().take_while(|b| b.1.view.resource == a.1.view.resource).any(|&b| {
             let are_attached = matches!(
                 (a.1.access, b.1.access),
                 (Access::Attach(_), Access::Attach(_)) | (Access::Resolve(_), Access::Resolve(_))

@@ -1,5 +1,9 @@
 //! What the rules look at, and how they point at it.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
 use super::{Finding, Lint};
 use crate::cost::Cost;
 use crate::frame::{Base, Frame, Lifetime, PassKind, Resource, View};
@@ -13,26 +17,35 @@ pub(super) struct Subject<'a> {
     pub work: &'a Work,
     /// The uses of each resource, in order.
     pub uses: Table<Resource, Vec<UseId>>,
+    follows_the_frame: Table<Resource, bool>,
+    bytes_moved: OnceCell<Table<Resource, u64>>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(frame: &'a Frame, work: &'a Work) -> Self {
         let mut uses = work.resources.map(|_| Vec::new());
         work.uses().for_each(|(by, used)| uses[used.view.resource].push(by));
-        Self { frame, work, uses }
+        let mut follows_the_frame = Table::default();
+        for resource in work.resources.iter() {
+            follows_the_frame.add(match resource.shape().map(|shape| shape.size.base) {
+                Some(Base::Frame) => true,
+                Some(Base::Like(earlier)) => follows_the_frame[earlier.resource],
+                Some(Base::Fixed(size)) => !frame.size_is_assumed && size == frame.size,
+                Some(Base::Unknown(_)) | None => false,
+            });
+        }
+        Self { frame, work, uses, follows_the_frame, bytes_moved: OnceCell::new() }
     }
 
     /// Whether the target in `view` grows with the window.
-    pub fn follows_the_frame(&self, mut view: View) -> bool {
-        while let Some(shape) = self.work.resources[view.resource].shape() {
-            match shape.size.base {
-                Base::Frame => return true,
-                Base::Like(other) => view = other,
-                Base::Fixed(size) => return !self.frame.size_is_assumed && size == self.frame.size,
-                Base::Unknown(_) => break,
-            }
-        }
-        false
+    pub fn follows_the_frame(&self, view: View) -> bool {
+        self.follows_the_frame[view.resource]
+    }
+
+    /// The bytes that the whole frame moves of `resources`, among which one may come twice.
+    pub fn bytes_of(&self, plan: &Plan, resources: impl IntoIterator<Item = Id<Resource>>) -> u64 {
+        let moved = self.bytes_moved.get_or_init(|| plan.bytes_by_resource());
+        FxHashSet::from_iter(resources).into_iter().map(|resource| moved[resource]).sum()
     }
 
     pub fn is_frame_sized(&self, view: View) -> bool {

@@ -1,6 +1,7 @@
 //! Weighs the bytes that a fusion saves against the work that it adds.
 
 use super::{Fuser, Group, Obstacle, require};
+use crate::Id;
 use crate::plan::{Access, Plane, Step, ops, traffic};
 
 /// A texture read, in scalar operations.
@@ -33,7 +34,8 @@ impl Fuser<'_> {
     /// attachment would not fit.
     fn is_continued(&self, group: &Group) -> bool {
         let work = self.work;
-        let next = work.nodes.ids().skip(group.last().index() + 1).find(|&n| self.flow.is_live[n]);
+        let mut later = (group.last().index() + 1..work.nodes.len()).map(Id::new);
+        let next = later.find(|&node| self.flow.is_live[node]);
         let results = work.uses_of(group.last()).flat_map(|(by, _)| self.flow.made(by));
         results.flat_map(|version| &version.readers).any(|&by| {
             Some(by.node) == next

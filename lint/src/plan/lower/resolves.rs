@@ -1,9 +1,11 @@
 //! With one sample there is nothing to resolve: the passes draw straight into the destination,
 //! or, where that would show, it is copied.
 
+use rustc_hash::FxHashMap;
+
 use super::rewrite;
 use crate::Id;
-use crate::frame::{Lifetime, Resource, Slot, Store, View};
+use crate::frame::{Lifetime, Load, Resource, Slot, Store, View};
 use crate::plan::{Access, Node, Use, Work};
 
 /// The colour that `resolve` takes, if that has one sample.
@@ -15,13 +17,33 @@ fn single_sampled_source(work: &Work, node: &Node, resolve: &Use) -> Option<View
     (work.shape(color.view).samples == Some(1)).then_some(color.view)
 }
 
+/// The first and the last node that use each resource.
+#[derive(Default)]
+struct Spans(FxHashMap<Id<Resource>, [Id<Node>; 2]>);
+
+impl Spans {
+    fn widen(&mut self, resource: Id<Resource>, [first, last]: [Id<Node>; 2]) {
+        let span = self.0.entry(resource).or_insert([first, last]);
+        *span = [span[0].min(first), span[1].max(last)];
+    }
+}
+
 pub(super) fn replace_single_sampled(work: &mut Work) {
+    if !work.uses().any(|(_, used)| matches!(used.access, Access::Resolve(_))) {
+        return;
+    }
+    let mut spans = Spans::default();
+    work.uses().for_each(|(by, used)| spans.widen(used.view.resource, [by.node; 2]));
     for id in work.nodes.ids().rev() {
         for resolve in work.nodes[id].uses.clone() {
             if let Some(source) = single_sampled_source(work, &work.nodes[id], &resolve)
-                && can_alias(work, id, source, resolve.view)
+                && let span = spans.0[&source.resource]
+                && span[1] == id
+                && can_alias(work, span, source, resolve.view)
             {
-                alias(work, source.resource, resolve.view);
+                alias(work, span, source.resource, resolve.view);
+                spans.0.remove(&source.resource);
+                spans.widen(resolve.view.resource, span);
             }
         }
     }
@@ -55,13 +77,10 @@ pub(super) fn replace_single_sampled(work: &mut Work) {
     });
 }
 
-/// Whether nobody can tell if `source` is `destination` all along, up to its resolve in `last`.
-fn can_alias(work: &Work, last: Id<Node>, source: View, destination: View) -> bool {
+/// Whether nobody can tell if `source` is `destination` all along, from its `first` use to its resolve in `last`.
+fn can_alias(work: &Work, [first, last]: [Id<Node>; 2], source: View, destination: View) -> bool {
     let (shape, lifetime) = (work.shape(source), work.lifetime(destination));
-    let uses_source =
-        |node: &Node| node.uses.iter().any(|used| used.view.resource == source.resource);
-    let first = work.nodes.iter().position(uses_source).unwrap_or_default();
-    let (during, after) = work.nodes.split_at(last.index() + 1);
+    let during = &(*work.nodes)[first.index()..=last.index()];
     let leaves_destination_alone = |node: &Node| {
         let is_same_resolve = |used: &Use| {
             used.view == destination
@@ -79,13 +98,12 @@ fn can_alias(work: &Work, last: Id<Node>, source: View, destination: View) -> bo
     };
     work.lifetime(source) == Lifetime::Frame
         && (shape.mips, shape.layers) == (1, 1)
-        && !after.iter().any(uses_source)
-        && during[first..].iter().all(|node| leaves_destination_alone(node) && only_draws(node))
+        && during.iter().all(|node| leaves_destination_alone(node) && only_draws(node))
 }
 
-fn alias(work: &mut Work, source: Id<Resource>, destination: View) {
+fn alias(work: &mut Work, [first, last]: [Id<Node>; 2], source: Id<Resource>, destination: View) {
     let mut is_first = true;
-    for id in work.nodes.ids() {
+    for id in (first.index()..=last.index()).map(Id::new) {
         for index in 0..work.nodes[id].uses.len() {
             let (node, used) = (&work.nodes[id], work.nodes[id].uses[index]);
             if used.view.resource != source {
@@ -96,7 +114,7 @@ fn alias(work: &mut Work, source: Id<Resource>, destination: View) {
             used.view = View { rect: used.view.rect, ..destination };
             // The source began empty, whatever the destination holds.
             if let (true, Access::Attach(attach)) = (finds_zeros, &mut used.access) {
-                (attach.load, attach.clear) = (Some(crate::frame::Load::Clear), None);
+                (attach.load, attach.clear) = (Some(Load::Clear), None);
             }
         }
     }

@@ -153,7 +153,7 @@ impl<'a> Describer<'a> {
     }
 
     fn touches(&self, step: &Step) -> Vec<Touch> {
-        let (work, mut touches) = (&self.plan.work, Vec::new());
+        let (work, mut touches, mut seen) = (&self.plan.work, Vec::new(), FxHashSet::default());
         for group in &step.groups {
             let real = Vec::from_iter(group.real_uses(work).map(|(by, _)| by));
             for (by, used) in group.nodes.iter().flat_map(|&node| work.uses_of(node)) {
@@ -166,7 +166,7 @@ impl<'a> Describer<'a> {
                 };
                 let resource = self.places[&used.view.resource];
                 let touch = Touch { resource, name: self.name(used.view), kind };
-                if !touches.contains(&touch) {
+                if seen.insert(touch.clone()) {
                     touches.push(touch);
                 }
             }

@@ -127,7 +127,7 @@ pub struct ResourceSummary {
 }
 
 /// A use of a resource other than as an attachment.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Touch {
     /// Its index in [`Summary::resources`].
     pub resource: usize,
@@ -138,7 +138,7 @@ pub struct Touch {
 }
 
 /// What a [`Touch`] does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TouchKind {
     /// It is sampled, copied from or otherwise read.
     Read,
