@@ -110,6 +110,18 @@ const WORKLOADS: &[Workload] = &[
         g.add(Blur { src: b, dst: b });
         g.add(Show { src: b, dst: a });
     }),
+    workload!("layers, each copied", 2, |g, a, b| {
+        let layer = g.target(COLOR);
+        g.add(Paint { dst: layer });
+        g.copy(layer, a);
+    }),
+    Workload {
+        shows_all: true,
+        ..workload!("clears, then draws", 2, |g, a, b| {
+            a = g.target(COLOR);
+            g.clear(a, [0.0; 4]);
+        })
+    },
     MIX,
     Workload { name: "mix, optimised", request: Asked::Optimize, ..MIX },
 ];

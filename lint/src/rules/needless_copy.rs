@@ -40,7 +40,8 @@ fn check_copy(subject: &Subject<'_>, plan: &Plan, id: Id<Node>) -> Option<Findin
     let uses = &subject.uses[from.resource];
     let is_drawn = |&by: &UseId| by == read || (by.node < id && work.used(by).is_drawn_to());
     let first = uses.first().filter(|_| uses.iter().all(is_drawn))?.node;
-    let is_busy = subject.uses[to.resource].iter().any(|by| (first..id).contains(&by.node));
+    let before = |node| subject.uses[to.resource].partition_point(|by| by.node < node);
+    let is_busy = before(first) < before(id);
     let producer = plan.flow.found(read).find_map(|version| version.writer).filter(|_| !is_busy)?;
     let (source, destination) = (subject.noun(read), subject.noun(written));
     let message = format!("`{source}` is drawn only to be copied to `{destination}`");

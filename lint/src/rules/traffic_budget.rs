@@ -1,5 +1,7 @@
 //! `traffic_budget`.
 
+use rustc_hash::FxHashMap;
+
 use super::{About, Finding, Level, Lint, Subject};
 use crate::Id;
 use crate::frame::{Block, BlockKind, Lifetime, PassKind, Resource, View};
@@ -32,11 +34,15 @@ pub(super) fn check(subject: &Subject<'_>, plan: &Plan, findings: &mut Vec<Findi
         })
     };
     let whole = graphs().find(|(_, block, _)| block.parent.is_none()).map(|(_, block, _)| block);
+    let mut inside = FxHashMap::<_, Vec<_>>::default();
+    for step in &plan.steps {
+        for block in frame.blocks_around(plan.work.nodes[step.first()].pass) {
+            inside.entry(block).or_default().push(step);
+        }
+    }
     let mut has_own = false;
     for (id, block, budget) in graphs().filter(|(.., budget)| budget.is_some()) {
-        let is_inside =
-            |step: &&Step| frame.blocks_around(plan.work.nodes[step.first()].pass).any(|b| b == id);
-        let steps: Vec<_> = plan.steps.iter().filter(is_inside).collect();
+        let steps = inside.remove(&id).unwrap_or_default();
         has_own |= steps.len() == plan.steps.len();
         findings.extend(weigh(subject, plan, &steps, budget, Some(block)));
     }

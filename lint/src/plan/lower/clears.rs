@@ -92,6 +92,8 @@ pub(super) fn zero_first_uses(work: &mut Work) {
 /// Moves each clear into the load op of the next pass, where that pass attaches the same part.
 pub(super) fn fold_into_loads(work: &mut Work) {
     let mut pending = FxHashMap::<Part, (Id<Node>, Use)>::default();
+    // The parts among those that a pass could read without declaring it.
+    let mut exposed = Vec::new();
     let mut folded = Vec::new();
     for id in work.nodes.ids() {
         let node = work.nodes[id].clone();
@@ -99,9 +101,7 @@ pub(super) fn fold_into_loads(work: &mut Work) {
             let is_own = |part: &Part| {
                 node.attachments().any(|(used, _)| used.view.resource == part.resource)
             };
-            pending.retain(|part, _| {
-                is_own(part) || !work.lifetime(part.view()).is_reachable_unseen()
-            });
+            exposed.extract_if(.., |part| !is_own(part)).for_each(|part| _ = pending.remove(&part));
         }
         for (index, used) in node.uses.iter().enumerate() {
             for part in work.parts(&node, used) {
@@ -111,6 +111,7 @@ pub(super) fn fold_into_loads(work: &mut Work) {
                 };
                 if node.kind() == PassKind::Clear {
                     pending.insert(part, (id, *used));
+                    exposed.extend(work.lifetime(used.view).is_reachable_unseen().then_some(part));
                 } else if let Some((from, clear)) = clear
                     && node.is_raster()
                     && !attach.read_only
