@@ -94,7 +94,7 @@ impl fmt::Display for Bytes {
 }
 
 /// The bytes of one sample in one plane of `format`. An unknown format counts as RGBA8.
-pub fn sample_bytes(format: Option<TextureFormat>, plane: Plane) -> u64 {
+pub(crate) fn sample_bytes(format: Option<TextureFormat>, plane: Plane) -> u64 {
     match (format, plane) {
         (_, Plane::Stencil) => 1,
         (None, _) => 4,

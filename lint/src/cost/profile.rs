@@ -50,7 +50,7 @@ impl Profile {
     }
 
     /// How many bits of colour a pixel may have before tiles shrink.
-    pub fn tile_bits(self) -> Option<u64> {
+    pub(crate) fn tile_bits(self) -> Option<u64> {
         match self {
             Self::PowerVr => Some(128),
             Self::Mali | Self::Apple => Some(256),
@@ -61,7 +61,7 @@ impl Profile {
 
     /// How many scalar operations it is worth to save one byte. These are the model's weights, not
     /// measurements.
-    pub fn operations_per_byte(self) -> f64 {
+    pub(crate) fn operations_per_byte(self) -> f64 {
         match self {
             Self::Adreno => 48.0,
             Self::Mali | Self::Apple => 40.0,

@@ -7,6 +7,7 @@
 pub mod builtin;
 mod decl;
 mod interface;
+mod pairing;
 mod parameter;
 mod pass_type;
 mod resource;
@@ -151,7 +152,7 @@ impl Frame {
     }
 
     /// The blocks around `pass`, innermost first.
-    pub fn blocks_around(&self, pass: Id<Pass>) -> impl Iterator<Item = Id<Block>> {
+    pub(crate) fn blocks_around(&self, pass: Id<Pass>) -> impl Iterator<Item = Id<Block>> {
         std::iter::successors(self.passes[pass].block, |&id| self.blocks[id].parent)
     }
 

@@ -59,7 +59,7 @@ impl PassType {
         Self { findings: Vec::new(), ..Self::pair(decl, shader.map(Ok)) }
     }
 
-    /// The same, with the outcome of loading the shader in some other way.
+    /// As [`new`](Self::new), with the outcome of loading the shader in some other way.
     pub fn with_shader(decl: PassDecl, shader: Option<Result<Shader, ShaderError>>) -> Self {
         Self::pair(decl, shader.map(|shader| shader.map(Arc::new)))
     }
@@ -87,13 +87,13 @@ impl PassType {
     }
 
     /// Whether it may read imported resources that it does not declare.
-    pub fn has_unseen_reads(&self) -> bool {
+    pub(crate) fn has_unseen_reads(&self) -> bool {
         use PassKind::*;
         matches!(self.decl.kind, Draw | Mesh | Raw | Unknown) || self.has_own_groups()
     }
 
     /// Whether it may matter even if nothing uses what it declares as written.
-    pub fn has_unseen_effects(&self) -> bool {
+    pub(crate) fn has_unseen_effects(&self) -> bool {
         use PassKind::*;
         let writes = self.program.as_ref().is_none_or(|p| p.analysis.side_effects);
         matches!(self.decl.kind, Draw | Raw | Readback | Unknown)
@@ -101,22 +101,22 @@ impl PassType {
     }
 
     /// What keeps its shader out of any fused one. Finding out takes a trial, so it is done once.
-    pub fn fusion_obstacle(&self) -> Option<&'static str> {
+    pub(crate) fn fusion_obstacle(&self) -> Option<&'static str> {
         *self.fusion_obstacle.get_or_init(|| fuse::obstacle(self.program.as_ref()?))
     }
 
     /// Whether its shader gives the same result when another fragment runs it for a tap.
-    pub fn is_repeatable(&self) -> bool {
+    pub(crate) fn is_repeatable(&self) -> bool {
         *self.is_repeatable.get_or_init(|| self.program.as_ref().is_some_and(fuse::is_repeatable))
     }
 
     /// The lowest `@group` that no `#[bind]` field takes.
-    pub fn free_group(&self) -> u32 {
+    pub(crate) fn free_group(&self) -> u32 {
         (0..).find(|&group| !self.has(|role| *role == Role::Bind { group })).unwrap_or_default()
     }
 
     /// Whether it has a `#[bind]` field.
-    pub fn has_own_groups(&self) -> bool {
+    pub(crate) fn has_own_groups(&self) -> bool {
         self.has(|role| matches!(role, Role::Bind { .. }))
     }
 
@@ -192,7 +192,7 @@ impl PassType {
 
 impl Gap {
     /// What the pass does, as a phrase that follows its name.
-    pub fn phrase(self) -> &'static str {
+    pub(crate) fn phrase(self) -> &'static str {
         match self {
             Self::Discard(_) => "can discard fragments",
             Self::Blend => "blends with what is there",

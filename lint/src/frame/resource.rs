@@ -110,7 +110,7 @@ impl Lifetime {
     }
 
     /// Whether a pass can read it without saying so.
-    pub fn is_reachable_unseen(self) -> bool {
+    pub(crate) fn is_reachable_unseen(self) -> bool {
         matches!(self, Self::Imported | Self::Unknown)
     }
 }
@@ -199,7 +199,7 @@ impl Extent {
     }
 
     /// Whether the two are equal, or `None` if that depends on something unknown.
-    pub fn equals(self, other: Self) -> Option<bool> {
+    pub(crate) fn equals(self, other: Self) -> Option<bool> {
         (self.basis == other.basis).then_some(self.size == other.size)
     }
 
@@ -264,7 +264,7 @@ impl View {
     }
 
     /// The size of the view's mip, given the size of the first.
-    pub fn mip_extent(&self, whole: Extent) -> Extent {
+    pub(crate) fn mip_extent(&self, whole: Extent) -> Extent {
         let shrink = |side: u32| side.checked_shr(self.mip.unwrap_or(0)).unwrap_or(0).max(1);
         Extent { size: whole.size.map(shrink), ..whole }
     }

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use super::grid::{self, Column};
 use super::text::{Prose, Text};
-use super::{View, cells, findings, overview, percent};
+use super::{View, cells, overview, percent};
 use crate::cost::Bytes;
 use crate::plan::{StepSummary, counted, letter};
 use crate::words;
@@ -52,7 +52,7 @@ impl View<'_> {
         }
         for (place, (index, finding)) in self.findings_on(column.steps).into_iter().enumerate() {
             let heading = if place == 0 { "<h4>Findings on these passes</h4>" } else { "" };
-            let (level, message) = (findings::level(finding), Prose(&finding.message));
+            let (level, message) = (finding.severity(), Prose(&finding.message));
             write!(
                 f,
                 "{heading}<p><span class='flag {level}'>!</span> <a href=#f{index}>{message}</a></p>"

@@ -6,16 +6,11 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::text::{Prose, Text};
-use crate::rules::{Finding, Level};
+use crate::rules::Finding;
 use crate::{Position, Quotes, Site};
 
 /// How many lines of one span are shown.
 const MAX_LINES: usize = 6;
-
-/// The class and the word for the level of `finding`.
-pub(super) fn level(finding: &Finding) -> &'static str {
-    if finding.level() == Level::Deny { "error" } else { "warning" }
-}
 
 pub(super) fn write(f: &mut Formatter<'_>, findings: &[&Finding], quotes: &Quotes) -> fmt::Result {
     f.write_str("<section id=findings><h2>Findings</h2>")?;
@@ -26,10 +21,10 @@ pub(super) fn write(f: &mut Formatter<'_>, findings: &[&Finding], quotes: &Quote
     for (index, finding) in findings.iter().enumerate() {
         write!(
             f,
-            "\n<article id=f{index} class='card {level}'><h3><b>{level}</b> {} <small>tilewise::{}</small></h3>",
+            "\n<article id=f{index} class='card {level}'><h3><b>{level}</b> {} <small>{}</small></h3>",
             Prose(&finding.message),
-            finding.lint.name(),
-            level = level(finding),
+            finding.lint.path(),
+            level = finding.severity(),
         )?;
         let is_new = |site: &Site| {
             *site != finding.site && finding.labels.iter().all(|(other, _)| other != site)

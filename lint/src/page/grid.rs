@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::overview::stack;
 use super::text::Text;
-use super::{View, cells, findings};
+use super::{View, cells};
 use crate::cost::{Bytes, Traffic};
 use crate::frame::Lifetime;
 use crate::plan::{Fold, ResourceSummary, Run, StepSummary, letter};
@@ -149,7 +149,7 @@ impl View<'_> {
         let found = self.findings_on(column.steps);
         let worst = found.iter().find(|(_, finding)| finding.level() == Level::Deny);
         if let Some((_, finding)) = worst.or(found.first()) {
-            let (level, message) = (findings::level(finding), Text(&finding.message));
+            let (level, message) = (finding.severity(), Text(&finding.message));
             write!(f, "<span class='flag {level}' title='{message}'>!</span>")?;
         }
         f.write_str("</span>")?;

@@ -175,7 +175,7 @@ impl Flow {
     }
 
     /// The versions that `by` reads or loads.
-    pub fn consumed(&self, by: UseId) -> impl Iterator<Item = &Version> {
+    pub(crate) fn consumed(&self, by: UseId) -> impl Iterator<Item = &Version> {
         self.found(by).filter(move |version| version.readers.binary_search(&by).is_ok())
     }
 
@@ -185,7 +185,7 @@ impl Flow {
     }
 
     /// Why `version` must still exist when `node` has run, if it must.
-    pub fn need_after(&self, version: &Version, node: Id<Node>) -> Option<Need> {
+    pub(crate) fn need_after(&self, version: &Version, node: Id<Node>) -> Option<Need> {
         let later = &version.readers[version.readers.partition_point(|by| by.node <= node)..];
         let reader = later.iter().map(|by| by.node).find(|&reader| self.is_live[reader]);
         let unseen = version.unseen_reader.filter(|&reader| reader > node);
@@ -195,7 +195,7 @@ impl Flow {
     }
 
     /// Whether something that `by` makes must still exist when `node` has run.
-    pub fn is_needed_after(&self, by: UseId, node: Id<Node>) -> bool {
+    pub(crate) fn is_needed_after(&self, by: UseId, node: Id<Node>) -> bool {
         self.made(by).any(|version| self.need_after(version, node).is_some())
     }
 }

@@ -156,7 +156,7 @@ impl Plan {
     }
 
     /// The index of the step that runs `node`, unless it is culled.
-    pub fn step_of(&self, node: Id<Node>) -> Option<usize> {
+    pub(crate) fn step_of(&self, node: Id<Node>) -> Option<usize> {
         let index = self.steps.partition_point(|step| step.last() < node);
         self.flow.is_live[node].then_some(index)
     }
@@ -170,8 +170,7 @@ impl Plan {
     /// The single-sampled images that `step` leaves in memory for the user's passes.
     pub fn results<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = UseId> + 'a {
         let work = &self.work;
-        let uses = step.real_uses(work);
-        let results = uses.filter(move |&(by, used)| {
+        let results = step.real_uses(work).filter(move |&(by, used)| {
             let is_image = work.resources[used.view.resource].shape().is_some_and(|shape| {
                 shape.samples == Some(1) && shape.dimension == wgpu_types::TextureDimension::D2
             });

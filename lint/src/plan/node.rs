@@ -84,7 +84,7 @@ impl Attach {
     }
 
     /// Whether its ops alone make it start afresh.
-    pub fn starts_afresh(&self) -> bool {
+    pub(crate) fn starts_afresh(&self) -> bool {
         matches!(self.load, Some(Load::Clear | Load::DontCare))
     }
 }

@@ -51,6 +51,10 @@ fn excerpt_labels(
     labelled.collect()
 }
 
+fn footers(finding: &Finding) -> impl Iterator<Item = String> {
+    finding.footers().map(|(kind, text)| format!("{kind}: {text}"))
+}
+
 /// `finding` with its source lines, followed by an empty line.
 pub fn render(finding: &Finding, texts: &mut Texts, style: Style) -> String {
     let severity = if finding.level() == Level::Deny { Severity::Error } else { Severity::Warning };
@@ -64,7 +68,7 @@ pub fn render(finding: &Finding, texts: &mut Texts, style: Style) -> String {
         );
     }
     labels.extend(excerpt_labels(texts, &finding.excerpts, Label::secondary));
-    let notes = finding.footers().map(|(kind, text)| format!("{kind}: {text}")).collect();
+    let notes = footers(finding).collect();
     let diagnostic = Diagnostic::new(severity)
         .with_message(finding.headline())
         .with_labels(labels)
@@ -97,6 +101,6 @@ pub fn for_rustc(finding: &Finding, shown_at: Site) -> String {
     if !finding.excerpts.is_empty() {
         lines.push(excerpts(&finding.excerpts));
     }
-    lines.extend(finding.footers().map(|(kind, text)| format!("{kind}: {text}")));
+    lines.extend(footers(finding));
     lines.join("\n")
 }

@@ -75,7 +75,7 @@ pub fn diagnostic(
     json!({
         "$message_type": "diagnostic",
         "message": finding.message,
-        "code": { "code": format!("tilewise::{}", finding.lint.name()), "explanation": null },
+        "code": { "code": finding.lint.path(), "explanation": null },
         "level": finding.severity(),
         "spans": spans,
         "children": children,

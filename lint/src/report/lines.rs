@@ -18,6 +18,6 @@ pub fn github(finding: &Finding, file: &str) -> String {
     if start.line == end.line {
         place += &format!(",col={},endColumn={}", start.column, end.column);
     }
-    let title = property(&format!("tilewise::{}", finding.lint.name()));
+    let title = property(&finding.lint.path());
     format!("::{} {place},title={title}::{}", finding.severity(), text(&finding.body()))
 }

@@ -11,7 +11,6 @@ const NOT_IN_PATHS: &AsciiSet =
 
 /// One run with `findings`. `path` gives a file's name as the log is to have it.
 pub fn sarif(findings: &[Finding], is_complete: bool, path: impl Fn(&str) -> String) -> Value {
-    let id = |lint: Lint| format!("tilewise::{}", lint.name());
     let rule = |&lint: &Lint| {
         let level = match lint.group().default_level() {
             Level::Deny => "error",
@@ -19,7 +18,7 @@ pub fn sarif(findings: &[Finding], is_complete: bool, path: impl Fn(&str) -> Str
             _ => "none",
         };
         json!({
-            "id": id(lint),
+            "id": lint.path(),
             "shortDescription": { "text": lint.about().summary },
             "fullDescription": { "text": lint.about().why },
             "defaultConfiguration": { "level": level },
@@ -53,7 +52,7 @@ pub fn sarif(findings: &[Finding], is_complete: bool, path: impl Fn(&str) -> Str
             place
         });
         json!({
-            "ruleId": id(finding.lint),
+            "ruleId": finding.lint.path(),
             "ruleIndex": Lint::ALL.iter().position(|&lint| lint == finding.lint),
             "level": finding.severity(),
             "message": { "text": finding.body() },

@@ -1,6 +1,37 @@
-//! The cures, in the words of plain wgpu.
+//! The cures that depend on more than one finding, or on who begins the render passes.
 
-use super::{Finding, Lint};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Finding, Group, Lint};
+use crate::frame::{Frame, PassKind};
+
+/// The cure for an op that is wasteful in one use of a pass and needed in another.
+pub(crate) const INFER_THE_OP: &str = "leave the op out, and it is inferred for each use";
+
+/// Where only some uses of a pass in this frame waste an op, writing another would break the rest.
+pub(super) fn infer_shared_ops(frame: &Frame, findings: &mut [Finding]) {
+    let is_on_op = |f: &Finding| f.lint.group() == Group::Waste && !f.is_doubtful;
+    let mut flagged = FxHashMap::<_, FxHashSet<_>>::default();
+    for finding in findings.iter().filter(|finding| is_on_op(finding)) {
+        flagged.entry((finding.lint, finding.site)).or_default().insert(finding.passes[0]);
+    }
+    let mut uses = FxHashMap::<_, Vec<_>>::default();
+    for (id, pass) in frame.passes.entries() {
+        uses.entry(Arc::as_ptr(&pass.ty)).or_default().push(id);
+    }
+    let mut is_needed = FxHashMap::default();
+    for finding in findings.iter_mut().filter(|finding| is_on_op(finding)) {
+        let (ty, op) = (&frame.passes[finding.passes[0]].ty, (finding.lint, finding.site));
+        let is_needed = is_needed
+            .entry((op, Arc::as_ptr(ty)))
+            .or_insert_with(|| uses[&Arc::as_ptr(ty)].iter().any(|id| !flagged[&op].contains(id)));
+        if ty.decl.kind != PassKind::Raw && *is_needed {
+            finding.help = Some(INFER_THE_OP.to_owned());
+        }
+    }
+}
 
 /// Rewrites `finding` for a program that has no graph. `false` if it means nothing there.
 pub(super) fn for_wgpu(finding: &mut Finding) -> bool {

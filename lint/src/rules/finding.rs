@@ -182,7 +182,7 @@ impl Finding {
 
     /// The message with the lint's name.
     pub fn headline(&self) -> String {
-        format!("{} [tilewise::{}]", self.message, self.lint.name())
+        format!("{} [{}]", self.message, self.lint.path())
     }
 
     /// The cost, the other facts and the cure, each with the word that introduces it.

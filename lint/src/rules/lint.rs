@@ -115,6 +115,11 @@ lints! {
 }
 
 impl Lint {
+    /// Its name as reports give it, as in `tilewise::unread_store`.
+    pub(crate) fn path(self) -> String {
+        format!("tilewise::{}", self.name())
+    }
+
     /// Whether its advice is right only if the finding holds wherever its pass is added.
     pub fn needs_every_path(self) -> bool {
         use Lint::*;

@@ -40,18 +40,18 @@ mod unmarked_target;
 mod unread_store;
 mod unused_read;
 
-use std::sync::Arc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 pub use about::About;
+#[cfg(feature = "syntax")]
+pub(crate) use advice::INFER_THE_OP;
 pub use finding::{Finding, Fix};
 pub use levels::{Level, Levels, Selector};
 pub use lint::{Group, Lint};
 pub use settings::Settings;
 
 use self::subject::Subject;
-use crate::frame::{BlockKind, Frame, Origin, PassKind, PassType};
+use crate::frame::{BlockKind, Frame, Origin, PassType};
 use crate::plan::{Options, Plan, Schedule, Work};
 
 /// A frame's findings, and its plan.
@@ -92,7 +92,7 @@ pub fn check(frame: &Frame, options: &Options) -> Checked {
         inherit_level(frame, finding);
     }
     match frame.origin {
-        Origin::Graph => advise_inference(frame, &mut findings),
+        Origin::Graph => advice::infer_shared_ops(frame, &mut findings),
         Origin::Wgpu => findings.retain_mut(advice::for_wgpu),
     }
     // A pass that is added in a loop has its say once.
@@ -156,32 +156,6 @@ fn findings_of_types(frame: &Frame) -> Vec<Finding> {
         findings.extend(pass.ty.findings.iter().map(of_use));
     }
     findings
-}
-
-/// The cure for an op that is wasteful in one use of a pass and needed in another.
-pub(crate) const INFER_THE_OP: &str = "leave the op out, and it is inferred for each use";
-
-/// Where only some uses of a pass in this frame waste an op, writing another would break the rest.
-fn advise_inference(frame: &Frame, findings: &mut [Finding]) {
-    let is_on_op = |f: &Finding| f.lint.group() == Group::Waste && !f.is_doubtful;
-    let mut flagged = FxHashMap::<_, FxHashSet<_>>::default();
-    for finding in findings.iter().filter(|finding| is_on_op(finding)) {
-        flagged.entry((finding.lint, finding.site)).or_default().insert(finding.passes[0]);
-    }
-    let mut uses = FxHashMap::<_, Vec<_>>::default();
-    for (id, pass) in frame.passes.entries() {
-        uses.entry(Arc::as_ptr(&pass.ty)).or_default().push(id);
-    }
-    let mut is_needed = FxHashMap::default();
-    for finding in findings.iter_mut().filter(|finding| is_on_op(finding)) {
-        let (ty, op) = (&frame.passes[finding.passes[0]].ty, (finding.lint, finding.site));
-        let is_needed = is_needed
-            .entry((op, Arc::as_ptr(ty)))
-            .or_insert_with(|| uses[&Arc::as_ptr(ty)].iter().any(|id| !flagged[&op].contains(id)));
-        if ty.decl.kind != PassKind::Raw && *is_needed {
-            finding.help = Some(INFER_THE_OP.to_owned());
-        }
-    }
 }
 
 /// Where a finding's own field and pass set no level, the other passes in it may, then the graph, and then the settings.

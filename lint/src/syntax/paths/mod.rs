@@ -4,25 +4,20 @@
 //! followed. With many, those nearest to "everything on" are; a finding that holds on all of them
 //! must then also survive a pass in which every branch is unknown.
 
-use std::cell::{LazyCell, OnceCell};
-use std::collections::VecDeque;
+mod explore;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::LazyCell;
 
-use super::interpret::{self, Ending, Path, Question, Route};
+use rustc_hash::FxHashSet;
+
+use self::explore::{Checked, explore, options};
+use super::interpret::{self, Path, Question, Route};
 use super::items::{Crate, Function};
 use super::planned;
 use crate::Site;
 use crate::frame::{BlockKind, Frame};
-use crate::plan::{Options, Summary};
-use crate::rules::{self, Finding, Fix, Level, Levels, Lint, Selector};
-
-/// How many paths are followed, beyond one for each switch.
-const SPARE_PATHS: usize = 58;
-
-/// The most paths that are followed, and the most passes on all of them together.
-const MAX_PATHS: usize = 256;
-const MAX_PASSES: usize = 40_000;
+use crate::plan::Summary;
+use crate::rules::{Finding, Fix, Level, Levels, Lint, Selector};
 
 /// A finding on a graph.
 pub(super) struct GraphFinding {
@@ -49,78 +44,6 @@ pub(super) struct Verdict {
     pub is_complete: bool,
 }
 
-/// What makes findings on different paths the same.
-type Key = (Lint, Site, Option<Site>);
-
-fn key(finding: &Finding) -> Key {
-    (finding.lint, finding.site, finding.use_site)
-}
-
-struct Checked<'a> {
-    path: Path<'a>,
-    is_speculative: bool,
-    /// The findings that no earlier path has shown.
-    new_findings: Vec<Finding>,
-    /// All of its findings, and whether each is doubtful.
-    found: FxHashMap<Key, bool>,
-    /// What its plan moves.
-    bytes: Option<u64>,
-    /// The places that add its passes, once they are asked for.
-    sites: OnceCell<FxHashSet<Site>>,
-}
-
-/// Whether `path` only stands for what code that was not followed might do.
-fn is_speculative(path: &Path<'_>) -> bool {
-    path.switches
-        .iter()
-        .any(|switch| matches!(switch.question, Question::Usual) && switch.is_flipped)
-}
-
-impl Checked<'_> {
-    fn has(&self, finding: &Finding) -> bool {
-        self.found.contains_key(&key(finding))
-    }
-
-    fn adds_pass_at(&self, site: Site) -> bool {
-        let passes = self.path.frame.passes.iter();
-        self.sites.get_or_init(|| passes.map(|pass| pass.site).collect()).contains(&site)
-    }
-
-    fn bears_out(&self, finding: &Finding) -> bool {
-        let is_skipped = || {
-            self.is_speculative
-                && !finding.use_site.is_some_and(|site| self.adds_pass_at(site))
-                && self.path.unfollowed.is_empty()
-        };
-        self.found.get(&key(finding)) == Some(&false) || is_skipped()
-    }
-}
-
-/// The paths that render something, and whether those are all of them.
-struct Exploration<'a> {
-    paths: Vec<Checked<'a>>,
-    is_complete: bool,
-    fulfilled: FxHashSet<Site>,
-}
-
-impl Exploration<'_> {
-    fn proves(&self, finding: &Finding) -> bool {
-        self.is_complete && self.paths.iter().all(|path| path.bears_out(finding))
-    }
-}
-
-fn options(route: Route<'_>) -> Options {
-    Options { profile: route.config.gpu.unwrap_or_default(), ..Options::default() }
-}
-
-/// The `expect` that silences `finding`.
-pub(super) fn expected_at(finding: &Finding) -> Option<Site> {
-    match finding.set_level {
-        Some(Level::Expect(site)) => Some(site),
-        _ => None,
-    }
-}
-
 /// What the attributes of the passes and graphs in `frame` expect.
 fn expectations(frame: &Frame) -> impl Iterator<Item = (Selector, Site)> {
     let declarations = frame.passes.iter().map(|pass| &pass.ty.decl);
@@ -131,58 +54,6 @@ fn expectations(frame: &Frame) -> impl Iterator<Item = (Selector, Site)> {
         _ => None,
     });
     of_passes.chain(of_graphs).flat_map(Levels::expectations)
-}
-
-fn explore<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_>) -> Exploration<'a> {
-    let mut exploration =
-        Exploration { paths: Vec::new(), is_complete: true, fulfilled: FxHashSet::default() };
-    let mut shown = FxHashSet::default();
-    let mut queue = VecDeque::from([Vec::new()]);
-    let (mut followed, mut budget, mut passes) = (0, SPARE_PATHS, 0);
-    while let Some(flipped) = queue.pop_front() {
-        if followed >= budget || passes > MAX_PASSES {
-            exploration.is_complete = false;
-            break;
-        }
-        let path = interpret::follow(krate, graph, Route { flipped: &flipped, ..route });
-        followed += 1;
-        passes += path.frame.passes.len();
-        budget = budget.max(SPARE_PATHS + path.switches.len()).min(MAX_PATHS);
-        exploration.is_complete &= !path.is_inexact && path.ending != Ending::Exhausted;
-        if path.ending == Ending::Exhausted {
-            break;
-        }
-        // Flipping only what comes after the last flip reaches each path once.
-        let open =
-            path.switches.iter().rposition(|switch| switch.is_flipped).map_or(0, |last| last + 1);
-        let room = (MAX_PATHS + 1).saturating_sub(queue.len());
-        queue.extend(
-            path.switches[open..]
-                .iter()
-                .take(room)
-                .map(|switch| [&flipped[..], &[switch.key]].concat()),
-        );
-        if path.ending == Ending::Diverges || path.frame.passes.is_empty() {
-            continue;
-        }
-        let rules::Checked { plan, mut findings } = rules::check(&path.frame, &options(route));
-        exploration.fulfilled.extend(findings.iter().filter_map(expected_at));
-        // What holds for every use of a pass is reported with the pass.
-        findings.retain(|finding| finding.use_site.is_some());
-        let is_speculative = is_speculative(&path);
-        let found = findings.iter().map(|finding| (key(finding), finding.is_doubtful)).collect();
-        findings.retain(|finding| !is_speculative && shown.insert(key(finding)));
-        findings.shrink_to_fit();
-        exploration.paths.push(Checked {
-            path,
-            is_speculative,
-            new_findings: findings,
-            found,
-            bytes: plan.map(|plan| plan.traffic().bytes()),
-            sites: OnceCell::new(),
-        });
-    }
-    exploration
 }
 
 pub(super) fn check<'a>(
