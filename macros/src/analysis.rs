@@ -42,6 +42,11 @@ pub fn config() -> Arc<Config> {
     if crate_root().is_some() { CONFIG.get_or_init(read).clone() } else { read() }
 }
 
+/// Whether shaders and graphs are checked while compiling. The renderer checks them in any case.
+pub fn is_on() -> bool {
+    std::env::var_os("TILEWISE_NO_ANALYSIS").is_none()
+}
+
 /// Whether this is the first time that a macro asks in this compilation.
 pub fn is_first_item() -> bool {
     static IS_FIRST: AtomicBool = AtomicBool::new(true);
@@ -52,7 +57,7 @@ pub fn is_first_item() -> bool {
 pub fn graph_findings() -> &'static [(Finding, Site)] {
     static FINDINGS: OnceLock<Vec<(Finding, Site)>> = OnceLock::new();
     FINDINGS.get_or_init(|| {
-        let Some(root) = crate_root() else {
+        let Some(root) = crate_root().filter(|_| is_on()) else {
             return Vec::new();
         };
         let request = Request {

@@ -9,7 +9,7 @@ use tilewise_lint::frame::{Field, PassKind, Role};
 use tilewise_lint::rules::{Level, Levels, Lint, Selector};
 use tilewise_lint::syntax::{self, FieldSyntax, PassSyntax, Setting, ShaderSyntax};
 
-use crate::analysis::File;
+use crate::analysis::{self, File};
 use crate::diagnostics::Item;
 use crate::source;
 
@@ -49,7 +49,12 @@ pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
         Some(ShaderSyntax::File(path)) => File::of(path.span()).path,
         _ => Some(file.path.clone().unwrap_or_default()),
     };
-    let checked = shader_home.as_ref().map(|home| pass.check(home));
+    // Loading a shader is also how a dialect becomes WGSL.
+    let has_dialects = cfg!(any(feature = "wesl", feature = "glsl", feature = "spirv"));
+    let checked = shader_home
+        .as_ref()
+        .filter(|_| analysis::is_on() || has_dialects)
+        .map(|home| pass.check(home));
     let (text, on_disk) =
         (source::embed(&pass, checked.as_ref())?, option(source::file(&pass, shader_home)));
     let source = quote!(source: ::core::option::Option::Some(#text), file: #on_disk);

@@ -1,17 +1,26 @@
 //! Benchmarks, each as a ratio within one run: `cargo bench --bench ratios -- [NAME [ARGUMENT]...]`.
 
+mod allocations;
 mod analysis;
 mod by_hand;
+mod checking;
 mod examples;
 mod frames;
+mod planning;
 mod recording;
 
 use std::time::{Duration, Instant};
 
 type Benchmark = fn(&[String]);
 
-const BENCHMARKS: &[(&str, Benchmark)] =
-    &[("analysis", analysis::run), ("frames", frames::run), ("recording", recording::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("recording", recording::run),
+    ("frames", frames::run),
+    ("planning", planning::run),
+    ("analysis", analysis::run),
+    ("checking", checking::run),
+    ("building", checking::cold_build),
+];
 
 fn main() {
     let arguments: Vec<_> =

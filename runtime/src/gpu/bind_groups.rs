@@ -106,10 +106,19 @@ impl BindSet {
     pub fn select(&mut self, gpu: &Gpu, sources: &Sources<'_>) -> Result<(), String> {
         let holds =
             || self.changing.iter().filter_map(|&index| sources.changing(&self.entries[index].1));
+        let is_same = |(&index, then): (&usize, &Changing)| match (
+            sources.resource(&self.entries[index].1),
+            then,
+        ) {
+            (wgpu::BindingResource::TextureView(now), Changing::View(then)) => now == then,
+            (wgpu::BindingResource::Buffer(now), Changing::Buffer(then)) => now.buffer == then,
+            (wgpu::BindingResource::Sampler(now), Changing::Sampler(then)) => now == then,
+            _ => false,
+        };
         let found = self
             .variants
             .iter()
-            .position(|variant| holds().zip(&variant.holds).all(|(now, then)| now == *then));
+            .position(|variant| self.changing.iter().zip(&variant.holds).all(is_same));
         if let Some(index) = found {
             self.variants[..=index].rotate_right(1);
             self.variants[0].last_used = gpu.now;

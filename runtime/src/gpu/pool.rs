@@ -48,7 +48,9 @@ impl Pool {
             Allocation::Texture(spec) => Object::Texture(create_texture(device, spec, label)),
             Allocation::Buffer(size) => Object::Buffer(create_buffer(device, size, label)),
         })?);
-        self.0.retain(|_, object| object.strong_count() > 0);
+        if self.0.len() == self.0.capacity() {
+            self.0.retain(|_, object| object.strong_count() > 0);
+        }
         self.0.insert((allocation, ordinal), Arc::downgrade(&object));
         Ok(object)
     }

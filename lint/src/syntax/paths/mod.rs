@@ -4,25 +4,20 @@
 //! followed. With many, those nearest to "everything on" are; a finding that holds on all of them
 //! must then also survive a pass in which every branch is unknown.
 
-use std::collections::VecDeque;
+mod explore;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::LazyCell;
 
-use super::interpret::{self, Ending, Path, Question, Route};
+use rustc_hash::FxHashSet;
+
+use self::explore::{Checked, explore, options};
+use super::interpret::{self, Path, Question, Route};
 use super::items::{Crate, Function};
 use super::planned;
 use crate::Site;
 use crate::frame::{BlockKind, Frame};
-use crate::plan::Options;
 use crate::plan::Summary;
-use crate::rules::{self, Finding, Fix, Level, Levels, Lint, Selector};
-
-/// How many paths are followed, beyond one for each switch.
-const SPARE_PATHS: usize = 58;
-
-/// The most paths that are followed, and the most passes on all of them together.
-const MAX_PATHS: usize = 256;
-const MAX_PASSES: usize = 40_000;
+use crate::rules::{Finding, Fix, Level, Levels, Lint, Selector};
 
 /// A finding on a graph.
 pub(super) struct GraphFinding {
@@ -49,67 +44,6 @@ pub(super) struct Verdict {
     pub is_complete: bool,
 }
 
-/// What makes findings on different paths the same.
-type Key = (Lint, Site, Option<Site>);
-
-fn key(finding: &Finding) -> Key {
-    (finding.lint, finding.site, finding.use_site)
-}
-
-struct Checked<'a> {
-    path: Path<'a>,
-    findings: Vec<Finding>,
-    by_key: FxHashMap<Key, usize>,
-}
-
-impl Checked<'_> {
-    /// Whether it only stands for what code that was not followed might do.
-    fn is_speculative(&self) -> bool {
-        self.path
-            .switches
-            .iter()
-            .any(|switch| matches!(switch.question, Question::Usual) && switch.is_flipped)
-    }
-
-    fn finding(&self, like: &Finding) -> Option<&Finding> {
-        self.by_key.get(&key(like)).map(|&index| &self.findings[index])
-    }
-
-    fn bears_out(&self, finding: &Finding) -> bool {
-        let is_skipped = || {
-            self.is_speculative()
-                && self.path.frame.passes.iter().all(|pass| Some(pass.site) != finding.use_site)
-                && self.path.unfollowed.is_empty()
-        };
-        self.finding(finding).is_some_and(|same| !same.is_doubtful) || is_skipped()
-    }
-}
-
-/// The paths that render something, and whether those are all of them.
-struct Exploration<'a> {
-    paths: Vec<Checked<'a>>,
-    is_complete: bool,
-    fulfilled: FxHashSet<Site>,
-}
-
-impl Exploration<'_> {
-    fn proves(&self, finding: &Finding) -> bool {
-        self.is_complete && self.paths.iter().all(|path| path.bears_out(finding))
-    }
-}
-
-fn options(route: Route<'_>) -> Options {
-    Options { profile: route.config.gpu.unwrap_or_default(), ..Options::default() }
-}
-
-/// The `expect` that silences `finding`.
-pub(super) fn expected_at(finding: &Finding) -> Option<Site> {
-    match finding.set_level {
-        Some(Level::Expect(site)) => Some(site),
-        _ => None,
-    }
-}
-
 /// What the attributes of the passes and graphs in `frame` expect.
 fn expectations(frame: &Frame) -> impl Iterator<Item = (Selector, Site)> {
     let declarations = frame.passes.iter().map(|pass| &pass.ty.decl);
@@ -122,55 +56,6 @@ fn expectations(frame: &Frame) -> impl Iterator<Item = (Selector, Site)> {
     of_passes.chain(of_graphs).flat_map(Levels::expectations)
 }
 
-fn explore<'a>(krate: &Crate<'a>, graph: Function<'a>, route: Route<'_>) -> Exploration<'a> {
-    let mut exploration =
-        Exploration { paths: Vec::new(), is_complete: true, fulfilled: FxHashSet::default() };
-    let mut queue = VecDeque::from([Vec::new()]);
-    let (mut followed, mut budget, mut passes) = (0, SPARE_PATHS, 0);
-    while let Some(flipped) = queue.pop_front() {
-        if followed >= budget || passes > MAX_PASSES {
-            exploration.is_complete = false;
-            break;
-        }
-        let path = interpret::follow(krate, graph, Route { flipped: &flipped, ..route });
-        followed += 1;
-        passes += path.frame.passes.len();
-        budget = budget.max(SPARE_PATHS + path.switches.len()).min(MAX_PATHS);
-        exploration.is_complete &= !path.is_inexact && path.ending != Ending::Exhausted;
-        if path.ending == Ending::Exhausted {
-            break;
-        }
-        // Flipping only what comes after the last flip reaches each path once.
-        let open =
-            path.switches.iter().rposition(|switch| switch.is_flipped).map_or(0, |last| last + 1);
-        let room = (MAX_PATHS + 1).saturating_sub(queue.len());
-        queue.extend(
-            path.switches[open..]
-                .iter()
-                .take(room)
-                .map(|switch| [&flipped[..], &[switch.key]].concat()),
-        );
-        if path.ending == Ending::Diverges || path.frame.passes.is_empty() {
-            continue;
-        }
-        let mut checked = rules::check(&path.frame, &options(route));
-        exploration.fulfilled.extend(checked.findings.iter().filter_map(expected_at));
-        // What holds for every use of a pass is reported with the pass.
-        checked.findings.retain(|finding| finding.use_site.is_some());
-        exploration.paths.push(Checked {
-            by_key: checked
-                .findings
-                .iter()
-                .enumerate()
-                .map(|(index, finding)| (key(finding), index))
-                .collect(),
-            findings: checked.findings,
-            path,
-        });
-    }
-    exploration
-}
-
 pub(super) fn check<'a>(
     krate: &Crate<'a>,
     graph: Function<'a>,
@@ -178,23 +63,21 @@ pub(super) fn check<'a>(
     wants_plan: bool,
 ) -> Verdict {
     let explored = explore(krate, graph, route);
-    let joined =
-        std::cell::LazyCell::new(|| explore(krate, graph, Route { joins_branches: true, ..route }));
+    let joined = LazyCell::new(|| explore(krate, graph, Route { joins_branches: true, ..route }));
     let mut verdict = Verdict { fulfilled: explored.fulfilled.clone(), ..Verdict::default() };
     if wants_plan {
-        let paths = explored.paths.iter().filter(|checked| !checked.is_speculative());
-        verdict.plan =
-            planned::summary(&Vec::from_iter(paths.map(|checked| &checked.path)), &options(route));
+        let paths = explored.paths.iter().filter(|checked| !checked.is_speculative);
+        let paths = Vec::from_iter(paths.map(|checked| (&checked.path, checked.bytes)));
+        verdict.plan = planned::summary(&paths, &options(route));
     }
-    let mut seen = FxHashSet::default();
     let mut advised = FxHashSet::default();
-    for checked in explored.paths.iter().filter(|checked| !checked.is_speculative()) {
+    for checked in explored.paths.iter().filter(|checked| !checked.is_speculative) {
         let Path { frame, entries, unfollowed, called, .. } = &checked.path;
         verdict.uses.extend(frame.passes.iter().map(|pass| (pass.ty.decl.site, pass.site)));
         verdict.unfollowed.extend(unfollowed);
         verdict.called.extend(called);
         verdict.expectations.extend(expectations(frame));
-        for finding in checked.findings.iter().filter(|finding| seen.insert(key(finding))) {
+        for finding in &checked.new_findings {
             // Each setting of the switches fuses differently, and one piece of advice covers them all.
             if finding.lint == Lint::FusablePasses {
                 let sites: Vec<_> =
@@ -205,10 +88,7 @@ pub(super) fn check<'a>(
                 advised.extend(sites);
             }
             let pass = frame.passes[finding.passes[0]].site;
-            let refutes = |other: &Checked<'_>| {
-                other.finding(finding).is_none()
-                    && other.path.frame.passes.iter().any(|p| p.site == pass)
-            };
+            let refutes = |other: &Checked<'_>| !other.has(finding) && other.adds_pass_at(pass);
             if finding.lint.needs_every_path() && explored.paths.iter().any(refutes) {
                 continue;
             }
@@ -219,11 +99,7 @@ pub(super) fn check<'a>(
                     .zip(&finding.passes)
                     .for_each(|(place, &pass)| place[1] = entries[pass]);
             }
-            if explored
-                .paths
-                .iter()
-                .any(|path| !path.is_speculative() && path.finding(&finding).is_none())
-            {
+            if explored.paths.iter().any(|path| !path.is_speculative && !path.has(&finding)) {
                 finding.notes.push(condition(&explored.paths, checked, &finding));
                 finding.is_doubtful = true;
             } else if finding.level() == Level::Deny
@@ -250,10 +126,8 @@ fn condition(paths: &[Checked<'_>], example: &Checked<'_>, finding: &Finding) ->
     let side = |path: &Checked<'_>, key| {
         path.path.switches.iter().find(|s| s.key == key).map(|s| s.is_flipped)
     };
-    let mut without: Vec<_> = paths
-        .iter()
-        .filter(|path| !path.is_speculative() && path.finding(finding).is_none())
-        .collect();
+    let mut without: Vec<_> =
+        paths.iter().filter(|path| !path.is_speculative && !path.has(finding)).collect();
     let mut clauses = Vec::new();
     // Take the switch that tells the example from most paths without the finding, until none is left.
     while !without.is_empty() && clauses.len() < 3 {
