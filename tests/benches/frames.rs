@@ -37,7 +37,9 @@ pub fn run(arguments: &[String]) {
     bench.compare("grade_chain", builder.grade_chain(table), |g| {
         grade_chain::frame(g, surface, scene, table, look)
     });
-    bench.compare("deferred", builder.deferred(), |g| deferred::frame(g, surface, scene));
+    for (name, entry) in [("deferred", "fused"), ("deferred, rewritten", "forward")] {
+        bench.compare(name, builder.deferred(entry), |g| deferred::frame(g, surface, scene));
+    }
     bench.compare("msaa", builder.msaa(), |g| msaa::frame(g, surface, scene, 4));
     bench.compare("outline", builder.outline(), |g| outline::frame(g, surface, scene));
     bench.shooter();

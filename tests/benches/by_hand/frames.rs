@@ -148,13 +148,21 @@ impl<'a> Builder<'a> {
         [careless(apart.clone()), apart, fused]
     }
 
-    pub fn deferred(&self) -> Styles {
+    /// `entry` is `fused` or `forward`.
+    pub fn deferred(&self, entry: &str) -> Styles {
         let (buffers, depth) = (self.targets::<3>(), &self.screen.like(self.gpu, DEPTH, 1));
+        let size = self.screen.0.texture().size();
         let points = std::iter::once(self.camera.eye)
             .chain(Scene::lamps())
             .flat_map(|point| point.extend(0.0).to_array());
         let view = &Vec::from_iter(
-            self.camera.view_projection.inverse().to_cols_array().into_iter().chain(points),
+            self.camera
+                .view_projection
+                .inverse()
+                .to_cols_array()
+                .into_iter()
+                .chain(points)
+                .chain([size.width as f32, size.height as f32, 0.0, 0.0]),
         );
         let fill = self.mesh(
             Pipeline { entry: "gbuffer", targets: vec![Some(COLOR.into()); 3], ..lit() },
@@ -177,9 +185,14 @@ impl<'a> Builder<'a> {
         let wgsl = &[SCENE, include_str!("deferred.wgsl")].concat();
         let behind = depth_state(DEPTH, false, CompareFunction::Equal);
         let draws = [
-            self.mesh(Pipeline { wgsl, entry: "forward", ..lit() }, &[(5, Uniform(view))]),
-            Pipeline { wgsl, entry: "background", depth: behind, ..Default::default() }
-                .build(self.gpu, &[(5, Uniform(view))]),
+            self.mesh(Pipeline { wgsl, entry, ..lit() }, &[(5, Uniform(view))]),
+            Pipeline {
+                wgsl,
+                entry: &format!("{entry}_background"),
+                depth: behind,
+                ..Default::default()
+            }
+            .build(self.gpu, &[(5, Uniform(view))]),
         ];
         [
             careless(apart.clone()),
