@@ -6,6 +6,7 @@
 
 pub mod cost;
 pub mod frame;
+mod input;
 pub mod page;
 pub mod plan;
 #[cfg(feature = "report")]

@@ -24,7 +24,11 @@ pub fn run(args: &args::Trace, output: &mut Output) -> Result<Status, Failure> {
     if config.size.is_some() {
         return Err(Failure::Other("a trace has its own sizes, so leave out `--size`".to_owned()));
     }
-    let path = if args.dir.is_file() { args.dir.clone() } else { args.dir.join("trace.ron") };
+    let path = if args.dir.exists() && !args.dir.is_dir() {
+        args.dir.clone()
+    } else {
+        args.dir.join("trace.ron")
+    };
     let mut trace = trace::read(&path, syntax::file_name(&path), &config.settings())
         .map_err(|error| Failure::Other(error.to_string()))?;
     for finding in trace.findings.iter_mut().filter(|finding| finding.level() == Level::Warn) {

@@ -47,7 +47,7 @@ pub(super) fn site(file: &'static str, tokens: impl ToTokens) -> Site {
 
 /// The text of a file, without a byte order mark.
 pub(super) fn read(path: &Path) -> std::io::Result<String> {
-    Ok(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}').to_owned())
+    Ok(crate::input::read_text(path)?.trim_start_matches('\u{feff}').to_owned())
 }
 
 /// The place of the byte at `offset`.

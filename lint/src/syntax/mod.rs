@@ -13,6 +13,7 @@ mod interpret;
 mod items;
 mod modules;
 mod names;
+mod parse;
 mod pass;
 mod paths;
 mod plain;

@@ -11,8 +11,11 @@ use typed_arena::Arena;
 
 use super::arguments::{is_configured, literal};
 use super::names::Names;
-use super::{Request, files};
-use crate::Site;
+use super::{Request, files, parse};
+use crate::{Site, input, stack};
+
+/// How many modules one file may be. Files that each name the next twice would be billions.
+const MAX_COPIES: usize = 256;
 
 /// A file that could not be read or parsed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +78,10 @@ pub(super) struct Modules<'a> {
     opened: RefCell<FxHashMap<usize, Option<&'a Scope<'a>>>>,
     /// The arguments of macro invocations, by the invocation's address.
     arguments: RefCell<FxHashMap<usize, Option<&'a [syn::Expr]>>>,
+    /// How often each file has been loaded.
+    copies: RefCell<FxHashMap<&'static str, usize>>,
+    /// How many tokens have been parsed.
+    tokens: RefCell<usize>,
     pub unreadable: RefCell<Vec<Unreadable>>,
     /// Every file that belongs to the crate, whether or not it was parsed.
     pub files: RefCell<Vec<&'static str>>,
@@ -93,6 +100,8 @@ impl<'a> Modules<'a> {
             foreign: RefCell::default(),
             opened: RefCell::default(),
             arguments: RefCell::default(),
+            copies: RefCell::default(),
+            tokens: RefCell::default(),
             unreadable: RefCell::default(),
             files: RefCell::default(),
         }
@@ -123,7 +132,7 @@ impl<'a> Modules<'a> {
     /// The text of a Rust file, with any edits that have not been saved.
     pub fn read(&self, path: &Path) -> std::io::Result<String> {
         let edited = self.request.edited.get(files::file_name(path));
-        edited.cloned().map_or_else(|| std::fs::read_to_string(path), Ok)
+        edited.cloned().map_or_else(|| input::read_text(path), Ok)
     }
 
     fn load(
@@ -139,15 +148,7 @@ impl<'a> Modules<'a> {
             true => _ = self.foreign.borrow_mut().insert(file),
             false => self.files.borrow_mut().push(file),
         }
-        let parsed = self
-            .read(path)
-            .map_err(|error| (Site::point(file, 1, 1), error.to_string()))
-            .and_then(|text| {
-                let at = |error: &syn::Error| {
-                    files::site(file, proc_macro2::Ident::new("_", error.span()))
-                };
-                syn::parse_file(&text).map_err(|error| (at(&error), error.to_string()))
-            });
+        let parsed = self.parse(path, file);
         let report = |(site, message)| {
             self.unreadable
                 .borrow_mut()
@@ -168,6 +169,21 @@ impl<'a> Modules<'a> {
         }))
     }
 
+    fn parse(&self, path: &Path, file: &'static str) -> Result<syn::File, (Site, String)> {
+        let whole = |message| (Site::point(file, 1, 1), message);
+        let copies = *self.copies.borrow_mut().entry(file).and_modify(|n| *n += 1).or_insert(1);
+        if copies > MAX_COPIES {
+            return Err(whole(format!("it is more than {MAX_COPIES} modules of one crate")));
+        }
+        if stack::is_low() {
+            return Err(whole("too long a chain of modules or imports leads to it".to_owned()));
+        }
+        let text = self.read(path).map_err(|error| whole(error.to_string()))?;
+        parse::file(&text, &mut self.tokens.borrow_mut()).map_err(|error| {
+            (files::site(file, proc_macro2::Ident::new("_", error.span())), error.to_string())
+        })
+    }
+
     /// The file of `mod name;`, and the directory of that module's own children.
     pub fn file_of(&self, parent: &'a Scope<'a>, item: &ItemMod) -> Option<(PathBuf, PathBuf)> {
         let may_move = |meta: &Meta| matches!(meta, Meta::List(list) if list.path.is_ident("cfg_attr") && list.tokens.to_string().contains("path"));
@@ -183,13 +199,13 @@ impl<'a> Modules<'a> {
                 let name = item.ident.unraw().to_string();
                 let (flat, directory) =
                     (parent.directory.join(format!("{name}.rs")), parent.directory.join(name));
-                (if flat.is_file() { flat } else { directory.join("mod.rs") }, directory)
+                (if flat.exists() { flat } else { directory.join("mod.rs") }, directory)
             }
         };
         let file = files::file_name(&path);
         let is_cycle = parent.ancestors().any(|scope| scope.file == file);
         // rustc reports a missing file, unless the module is compiled out.
-        (path.is_file() && !is_cycle).then_some((path, directory))
+        (path.exists() && !is_cycle).then_some((path, directory))
     }
 
     pub fn child(&self, parent: &'a Scope<'a>, item: &'a ItemMod) -> Option<&'a Scope<'a>> {

@@ -198,6 +198,9 @@ impl<'a> Modules<'a> {
         if let Some(answer) = names.answers.borrow().get(&key) {
             return answer.clone();
         }
+        if crate::stack::is_low() {
+            return Some(Found { def: Def::Unknown, reach: None, is_configured: false });
+        }
         names.answers.borrow_mut().insert(key.clone(), None);
         let answer = self.search(scope, names, name, namespace);
         names.answers.borrow_mut().insert(key, answer.clone());

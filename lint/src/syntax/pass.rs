@@ -374,14 +374,14 @@ fn load_shader(
     context: &Context,
 ) -> Result<Shader, ShaderError> {
     let text = inline.as_ref().map(|source| source.text.to_string());
-    let text = text.or_else(|| std::fs::read_to_string(path).ok()).unwrap_or_default();
+    let text = text.or_else(|| files::read(path).ok()).unwrap_or_default();
     match inline {
         // The command line can read it, but must agree with the compiler.
         _ if Dialect::of(path, &text) == Dialect::NagaOil => {
             Err(ShaderError::new(dialect::NOT_IN_PASSES))
         }
         Some(source) => dialect::load_source(path, source, context),
-        None if !path.is_file() => Err(ShaderError::new(format!(
+        None if !path.exists() => Err(ShaderError::new(format!(
             "there is no file `{}`; the path is relative to this Rust file, as with `include_str!`",
             path.display()
         ))),

@@ -18,7 +18,6 @@ mod shaders;
 mod split;
 mod work;
 
-use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
@@ -116,7 +115,7 @@ pub enum Error {
 /// If it cannot be read, or is no trace. One that stops short is read as far as it goes.
 pub fn read(path: &Path, name: &'static str, settings: &Settings) -> Result<Trace, Error> {
     let unreadable = |error| Error::Read(name, error);
-    let file = File::open(path).map_err(unreadable)?;
+    let file = crate::input::open(path).map_err(unreadable)?;
     let mut records = Records::new(BufReader::with_capacity(1 << 16, &file), name);
     let mut reader = Reader::new(path.parent().unwrap_or(path));
     while let Some(record) = records.next()? {

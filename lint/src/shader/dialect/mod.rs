@@ -13,11 +13,9 @@ mod written;
 
 use std::path::{Path, PathBuf};
 
-use super::tokens::{tokens, too_deep};
+use super::tokens::tokens;
 use super::{Excerpt, Shader, ShaderError, Source};
-
-/// How deeply a shader may nest, counting each operator of an expression and each `else` of a chain.
-const MAX_DEPTH: usize = 5_000;
+use crate::input;
 
 /// What a shader needs beside its own file.
 #[derive(Clone, Debug, Default)]
@@ -98,14 +96,11 @@ pub fn load(path: &Path, name: &str, context: &Context) -> Result<Shader, Shader
     let unreadable = |error| ShaderError::new(format!("cannot read `{}`: {error}", path.display()));
     #[cfg(feature = "spirv")]
     if Dialect::of(path, "") == Dialect::SpirV {
-        return spirv::load(name, &std::fs::read(path).map_err(unreadable)?);
+        return spirv::load(name, &input::read_bytes(path).map_err(unreadable)?);
     }
     let is_binary = Dialect::of(path, "") == Dialect::SpirV;
-    let text = if is_binary {
-        String::new()
-    } else {
-        std::fs::read_to_string(path).map_err(unreadable)?
-    };
+    let text =
+        if is_binary { String::new() } else { input::read_text(path).map_err(unreadable)? };
     load_source(path, Source::new(name, &text), context)
 }
 
@@ -116,14 +111,11 @@ pub fn load_source(path: &Path, source: Source, context: &Context) -> Result<Sha
             "this shader is {what}, which needs the `{feature}` feature of tilewise"
         ))
     };
-    if let Some(range) = too_deep(&source.text, MAX_DEPTH).map(|token| token.range()) {
-        let (line, _) = Excerpt { source: source.clone(), range, label: String::new() }.position();
-        return Err(ShaderError::new(format!(
-            "line {line} of `{}` nests more than {MAX_DEPTH} deep; split the expression with `let`",
-            source.name
-        )));
+    let dialect = Dialect::of(path, &source.text);
+    if dialect != Dialect::Wgsl {
+        source.check_limits()?;
     }
-    match Dialect::of(path, &source.text) {
+    match dialect {
         Dialect::Wgsl => Shader::parse(source),
         #[cfg(feature = "wesl")]
         Dialect::Wesl => wesl::load(path, source, context),
@@ -161,10 +153,10 @@ impl Shader {
 #[cfg(any(feature = "wesl", feature = "naga-oil"))]
 fn read_module(path: &Path) -> std::io::Result<Source> {
     let here = Path::new(".").canonicalize()?;
-    Ok(Source::new(
-        &path.strip_prefix(here).unwrap_or(path).to_string_lossy(),
-        &std::fs::read_to_string(path)?,
-    ))
+    let name = path.strip_prefix(here).unwrap_or(path).to_string_lossy();
+    let source = Source::new(&name, &input::read_text(path)?);
+    source.check_limits().map_err(std::io::Error::other)?;
+    Ok(source)
 }
 
 /// Everything in the folder trees of `roots`, but for hidden folders and cargo's output.

@@ -68,7 +68,12 @@ impl<'t> Source<'t> {
     fn parse(file: &'static str, text: &'t str) -> Option<Self> {
         let first = text.len() - text.trim_start_matches('\u{feff}').len();
         let lines = std::iter::once(first).chain(text.match_indices('\n').map(|(at, _)| at + 1));
-        Some(Self { file, text, tree: syn::parse_file(text).ok()?, lines: lines.collect() })
+        Some(Self {
+            file,
+            text,
+            tree: super::parse::file(text, &mut 0).ok()?,
+            lines: lines.collect(),
+        })
     }
 
     fn offset(&self, Position { line, column }: Position) -> usize {

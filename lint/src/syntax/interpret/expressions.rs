@@ -35,7 +35,8 @@ pub(super) fn literal<'a>(literal: &Lit) -> Option<Value<'a>> {
 
 impl<'a> Interpreter<'a, '_> {
     pub fn eval(&mut self, expr: &'a Expr) -> Outcome<'a> {
-        self.fuel = self.fuel.checked_sub(1).ok_or(Jump::End(Ending::Exhausted))?;
+        let fuel = self.fuel.checked_sub(1).filter(|_| !crate::stack::is_low());
+        self.fuel = fuel.ok_or(Jump::End(Ending::Exhausted))?;
         Ok(match expr {
             Expr::Paren(inner) => self.eval(&inner.expr)?,
             Expr::Group(inner) => self.eval(&inner.expr)?,

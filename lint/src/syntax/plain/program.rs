@@ -228,9 +228,14 @@ impl<'a> Program<'a> {
         for pair in found.windows(2).filter(|pair| pair[0] == "mod") {
             let module = syn::parse_str(&format!("mod r#{};", pair[1])).ok();
             let file = module.and_then(|module| modules.file_of(scope, &module));
-            let text = file.and_then(|(path, _)| modules.read(&path).ok()).unwrap_or_default();
+            let Ok(text) = file.map_or(Ok(String::new()), |(path, _)| modules.read(&path)) else {
+                self.declarations.is_partial = true;
+                continue;
+            };
             self.declarations.is_partial |= declares_module(&text);
-            words(text.parse().unwrap_or_default(), &mut self.unseen_words);
+            let tokens = crate::syntax::parse::tokens(&text, &mut 0);
+            self.declarations.is_partial |= tokens.is_err();
+            words(tokens.unwrap_or_default(), &mut self.unseen_words);
         }
         self.unseen_words.extend(found);
     }
