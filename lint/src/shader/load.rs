@@ -5,12 +5,8 @@ use std::sync::Arc;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use super::tokens::too_deep;
-use super::{Origins, Variable};
+use super::{Origins, Variable, limits};
 use crate::words;
-
-/// How deeply a shader may nest, counting each operator of an expression and each `else` of a chain.
-const MAX_DEPTH: usize = 5_000;
 
 /// A shader's text, and the name that diagnostics give it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,16 +36,6 @@ impl Source {
             .as_ref()
             .and_then(|origins| origins.find(name))
             .map_or(name, |renamed| &renamed.original)
-    }
-
-    /// Refuses a text on which a parser would run out of stack.
-    pub(super) fn check_limits(&self) -> Result<(), ShaderError> {
-        let Some(token) = too_deep(&self.text, MAX_DEPTH) else { return Ok(()) };
-        let line = self.text[..token.start].matches('\n').count() + 1;
-        Err(ShaderError::new(format!(
-            "line {line} of `{}` nests more than {MAX_DEPTH} deep; split the expression with `let`",
-            self.name
-        )))
     }
 
     fn restore_names(&self, message: &str) -> String {
@@ -125,7 +111,7 @@ pub struct Shader {
 impl Shader {
     /// Parses WGSL. Every capability is allowed: only the renderer knows the device.
     pub fn parse(source: Source) -> Result<Self, ShaderError> {
-        source.check_limits()?;
+        limits::check(&source)?;
         let module = naga::front::wgsl::parse_str(&source.text).map_err(|error| ShaderError {
             message: source.restore_names(error.message()),
             excerpts: error

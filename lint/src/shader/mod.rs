@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod dialect;
 mod evidence;
 pub mod fuse;
+mod limits;
 mod load;
 mod origins;
 mod program;

@@ -45,30 +45,3 @@ pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
     }
     tokens
 }
-
-/// The first token that lies more than `limit` deep. Brackets, chains of operators and chains of
-/// `else` all make a parser's tree deeper.
-pub(super) fn too_deep(text: &str, limit: usize) -> Option<Token<'_>> {
-    let (tokens, mut depth, mut outer) = (tokens(text), 0, Vec::new());
-    let next = tokens.iter().skip(1).map(|token| token.text).chain([""]);
-    let mut pairs = tokens.iter().zip(next);
-    let found = pairs.find(|&(token, next)| {
-        match token.text {
-            "(" | "[" | "{" => {
-                depth += 1;
-                outer.push(depth);
-            }
-            ")" | "]" | "}" => {
-                depth = outer.pop().map_or(0, |opened| opened - 1);
-                if token.text == "}" && next != "else" {
-                    depth = outer.last().copied().unwrap_or(0);
-                }
-            }
-            "," | ";" => depth = outer.last().copied().unwrap_or(0),
-            "else" | "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "?" => depth += 1,
-            _ => {}
-        }
-        depth > limit
-    });
-    found.map(|(token, _)| *token)
-}

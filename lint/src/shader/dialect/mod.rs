@@ -14,7 +14,7 @@ mod written;
 use std::path::{Path, PathBuf};
 
 use super::tokens::tokens;
-use super::{Excerpt, Shader, ShaderError, Source};
+use super::{Excerpt, Shader, ShaderError, Source, limits};
 use crate::input;
 
 /// What a shader needs beside its own file.
@@ -113,7 +113,7 @@ pub fn load_source(path: &Path, source: Source, context: &Context) -> Result<Sha
     };
     let dialect = Dialect::of(path, &source.text);
     if dialect != Dialect::Wgsl {
-        source.check_limits()?;
+        limits::check(&source)?;
     }
     match dialect {
         Dialect::Wgsl => Shader::parse(source),
@@ -155,7 +155,7 @@ fn read_module(path: &Path) -> std::io::Result<Source> {
     let here = Path::new(".").canonicalize()?;
     let name = path.strip_prefix(here).unwrap_or(path).to_string_lossy();
     let source = Source::new(&name, &input::read_text(path)?);
-    source.check_limits().map_err(std::io::Error::other)?;
+    limits::check(&source).map_err(std::io::Error::other)?;
     Ok(source)
 }
 

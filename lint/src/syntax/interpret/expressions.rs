@@ -13,6 +13,10 @@ use crate::syntax::names::{Def, Namespace, segments};
 /// The longest range or array that is spelled out.
 pub(super) const MAX_ITEMS: i64 = 4096;
 
+/// The most parts that one value may have, and how many cost as much fuel as an expression.
+const MAX_PARTS: u32 = 100_000;
+const PARTS_PER_STEP: u32 = 16;
+
 pub(super) fn member_name(member: &Member) -> String {
     match member {
         Member::Named(name) => name.unraw().to_string(),
@@ -37,6 +41,19 @@ impl<'a> Interpreter<'a, '_> {
     pub fn eval(&mut self, expr: &'a Expr) -> Outcome<'a> {
         let fuel = self.fuel.checked_sub(1).filter(|_| !crate::stack::is_low());
         self.fuel = fuel.ok_or(Jump::End(Ending::Exhausted))?;
+        let value = self.value_of(expr)?;
+        self.pay_for(value.size())?;
+        Ok(value)
+    }
+
+    /// Values are copied, so a few lines can make one that fills the memory.
+    fn pay_for(&mut self, size: u32) -> Outcome<'a, ()> {
+        let fuel = self.fuel.checked_sub(size / PARTS_PER_STEP).filter(|_| size <= MAX_PARTS);
+        self.fuel = fuel.ok_or(Jump::End(Ending::Exhausted))?;
+        Ok(())
+    }
+
+    fn value_of(&mut self, expr: &'a Expr) -> Outcome<'a> {
         Ok(match expr {
             Expr::Paren(inner) => self.eval(&inner.expr)?,
             Expr::Group(inner) => self.eval(&inner.expr)?,
@@ -47,7 +64,10 @@ impl<'a> Interpreter<'a, '_> {
             Expr::Tuple(tuple) => self.eval_list(expr, &tuple.elems)?,
             Expr::Array(array) => self.eval_list(expr, &array.elems)?,
             Expr::Repeat(repeat) => match (self.eval(&repeat.expr)?, self.eval(&repeat.len)?) {
-                (item, Value::Int(length @ 0..=64)) => Value::List(vec![item; length as usize]),
+                (item, Value::Int(length @ 0..=64)) => {
+                    self.pay_for(item.size() * length as u32)?;
+                    Value::List(vec![item; length as usize])
+                }
                 (item, _) => self.lose(expr, &item),
             },
             Expr::Struct(literal)

@@ -88,6 +88,16 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// How many values it is made of, with itself.
+    pub fn size(&self) -> u32 {
+        1 + match self {
+            Self::List(items) => items.iter().map(Self::size).sum(),
+            Self::Option(Some(inner)) => inner.size(),
+            Self::Struct(value) => value.fields.iter().map(|(_, field)| field.size()).sum(),
+            _ => 0,
+        }
+    }
+
     /// Whether it holds the graph or one of its resources.
     pub fn is_tracked(&self) -> bool {
         let mut is_tracked = false;

@@ -108,6 +108,11 @@ impl Machine<'_> {
         self.steps > self.calls.last_step
     }
 
+    /// Uses up the steps that are left, so that no more calls are followed.
+    pub fn exhaust(&mut self) {
+        self.steps = self.steps.max(self.calls.last_step + 1);
+    }
+
     /// Runs the crate until nothing more is learned. `false` if that takes too long.
     pub fn learn(&mut self) -> bool {
         self.calls.overall = self.program.functions.map(|_| Overall::default());

@@ -76,6 +76,9 @@ impl<'p> Machine<'p> {
     }
 
     fn eval(&mut self, expr: &'p Expr) -> Value {
+        if crate::stack::is_low() {
+            self.exhaust();
+        }
         let value = self.value_of(expr);
         self.steps += 1 + value.atoms().count() / 8;
         value
