@@ -8,6 +8,8 @@ mod dialects;
 mod explained;
 mod findings;
 mod fixes;
+mod fuzz;
+mod limits;
 mod package;
 mod page;
 mod plain;

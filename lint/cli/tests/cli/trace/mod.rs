@@ -1,6 +1,6 @@
 //! `cargo tilewise trace`.
 
-mod script;
+pub mod script;
 
 use serde_json::Value;
 
