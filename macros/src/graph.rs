@@ -11,6 +11,9 @@ use crate::diagnostics::Item;
 use crate::pass::{levels, option, variant};
 
 pub fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    if !syntax::fits_rustc_stack(&item) {
+        return Ok(item);
+    }
     // Half-typed code is rustc's to report, and an editor still needs the tokens.
     let Ok(mut function) = syn::parse2::<syn::ItemFn>(item.clone()) else {
         return match syn::parse2::<syn::Item>(item.clone()) {

@@ -31,7 +31,7 @@ impl Source {
     }
 
     /// The user's name for the declaration that the text calls `name`.
-    pub fn original_name<'a>(&'a self, name: &'a str) -> &'a str {
+    pub(crate) fn original_name<'a>(&'a self, name: &'a str) -> &'a str {
         self.origins
             .as_ref()
             .and_then(|origins| origins.find(name))
@@ -45,7 +45,7 @@ impl Source {
     }
 
     /// Points at `span` in the user's own file, unless naga has no place for it.
-    pub fn excerpt(&self, span: naga::Span, label: impl Into<String>) -> Option<Excerpt> {
+    pub(crate) fn excerpt(&self, span: naga::Span, label: impl Into<String>) -> Option<Excerpt> {
         let range = span.to_range().filter(|range| self.text.get(range.clone()).is_some())?;
         let label = self.restore_names(&label.into());
         #[cfg(feature = "composed")]
@@ -123,7 +123,7 @@ impl Shader {
     }
 
     /// Validates a module whose spans point into `source`.
-    pub fn validate(source: Source, module: naga::Module) -> Result<Self, ShaderError> {
+    pub(crate) fn validate(source: Source, module: naga::Module) -> Result<Self, ShaderError> {
         match Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module) {
             Ok(info) => Ok(Self { source, module, info, is_foreign: false }),
             Err(error) => {

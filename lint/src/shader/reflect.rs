@@ -59,7 +59,7 @@ impl Shader {
     }
 
     /// The type of a module-scope variable.
-    pub fn type_of(&self, variable: Variable) -> &TypeInner {
+    pub(crate) fn type_of(&self, variable: Variable) -> &TypeInner {
         &self.module.types[self.module.global_variables[variable].ty].inner
     }
 
@@ -139,7 +139,7 @@ impl Shader {
     }
 
     /// Where `variable` is declared.
-    pub fn span_of(&self, variable: Variable) -> naga::Span {
+    pub(crate) fn span_of(&self, variable: Variable) -> naga::Span {
         self.module.global_variables.get_span(variable)
     }
 }
@@ -192,7 +192,7 @@ impl Program {
     }
 
     /// Whether a stage may read the member at `index` of the struct `variable`.
-    pub fn reads_member(&self, variable: Variable, index: usize) -> bool {
+    pub(crate) fn reads_member(&self, variable: Variable, index: usize) -> bool {
         self.functions().into_iter().any(|function| {
             let is_whole =
                 |handle| function.expressions[handle] == Expression::GlobalVariable(variable);
@@ -207,7 +207,7 @@ impl Program {
     }
 
     /// Whether the code of a stage names `constant`.
-    pub fn reads_override(&self, constant: Handle<naga::Override>) -> bool {
+    pub(crate) fn reads_override(&self, constant: Handle<naga::Override>) -> bool {
         let functions = self.functions().into_iter();
         functions
             .flat_map(|function| function.expressions.iter())

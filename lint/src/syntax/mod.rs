@@ -25,9 +25,10 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use config::Config;
-pub use field::{FIELD_ATTRIBUTES, FieldSyntax};
+pub use field::FieldSyntax;
 pub use files::{file_name, position};
 pub use modules::Unreadable;
+pub use parse::fits_rustc_stack;
 pub use pass::{
     GraphAttribute, PassSyntax, ShaderSyntax, correct_spelling, graph_parameter,
     read_graph_attribute,
@@ -97,7 +98,13 @@ pub struct GraphReport {
 ///
 /// Inside a procedural macro, `proc_macro2::fallback::force` must be on meanwhile.
 pub fn check_crate(root: &Path, request: &Request) -> CrateReport {
-    crate::with_deep_stack(|| read_crate(root, request)).unwrap_or_else(|message| CrateReport {
+    let read = || {
+        let report = read_crate(root, request);
+        // The lexer keeps each text for the life of the thread, which may check many crates.
+        proc_macro2::extra::invalidate_current_thread_spans();
+        report
+    };
+    crate::with_deep_stack(read).unwrap_or_else(|message| CrateReport {
         unreadable: vec![Unreadable { site: Site::point(file_name(root), 1, 1), message }],
         ..CrateReport::default()
     })

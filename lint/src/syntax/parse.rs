@@ -8,6 +8,9 @@ use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree, token_stream
 /// How deeply a file may nest, counting brackets and the operators of one expression.
 const MAX_DEPTH: usize = 4_000;
 
+/// A few hundred brackets take a debug build of syn to the end of rustc's stack.
+const MAX_BRACKETS_IN_MACRO: usize = 100;
+
 /// How many tokens are parsed for one crate, with its dependencies.
 const MAX_TOKENS: usize = 5_000_000;
 
@@ -29,8 +32,13 @@ pub(super) fn tokens(text: &str, count: &mut usize) -> syn::Result<TokenStream> 
     let text = if is_script { &text[text.find('\n').unwrap_or(text.len())..] } else { text };
     spend(count, Span::call_site())?;
     let tokens: TokenStream = text.parse()?;
-    measure(tokens.clone(), count)?;
+    measure(tokens.clone(), count, MAX_DEPTH)?;
     Ok(tokens)
+}
+
+/// Whether a macro can parse `item` on rustc's own stack, which its tokens cannot leave.
+pub fn fits_rustc_stack(item: &TokenStream) -> bool {
+    measure(item.clone(), &mut 0, MAX_BRACKETS_IN_MACRO).is_ok()
 }
 
 fn spend(count: &mut usize, span: Span) -> syn::Result<()> {
@@ -41,7 +49,7 @@ fn spend(count: &mut usize, span: Span) -> syn::Result<()> {
     Ok(())
 }
 
-fn measure(tokens: TokenStream, count: &mut usize) -> syn::Result<()> {
+fn measure(tokens: TokenStream, count: &mut usize, max_brackets: usize) -> syn::Result<()> {
     let mut open = vec![Level::new(tokens)];
     loop {
         let depth = open.len();
@@ -54,7 +62,7 @@ fn measure(tokens: TokenStream, count: &mut usize) -> syn::Result<()> {
         };
         spend(count, token.span())?;
         level.add(&token);
-        if depth + level.height > MAX_DEPTH {
+        if depth > max_brackets || depth + level.height > MAX_DEPTH {
             let message =
                 format!("it nests more than {MAX_DEPTH} deep, counting brackets and operators");
             return Err(syn::Error::new(token.span(), message));

@@ -197,14 +197,15 @@ fn deep_or_long_shaders_are_refused() {
     }
 }
 
-/// rustc never opens a module that is compiled out, but the macro does.
+/// rustc never opens a module that is compiled out, but the macro does. And rustc takes deeper
+/// brackets than syn can on its stack.
 #[test]
 fn the_macro_passes_over_what_it_refuses() {
     let items = "#[cfg(any())] mod deep; #[cfg(any())] mod chain; #[cfg(any())] mod huge;
         struct Options; fn main() {} impl Draw for Paint { fn draw(&mut self, _: &mut DrawPass<'_>) {} }";
     let [deep, _, _, chain, ..] = nests(MANY).map(|body| graph("", &body));
     let files = [
-        ("main.rs", graph(items, "")),
+        ("main.rs", graph(items, &nests(1_000)[0])),
         ("deep.rs", deep),
         ("chain.rs", chain),
         ("huge.rs", "Graph ".repeat(2 << 20)),

@@ -81,7 +81,7 @@ pub fn analyze(shader: &Shader, entry: Option<usize>, vertex: VertexStage<'_>) -
 }
 
 /// Like [`analyze`], for a draw that need not be of triangles.
-pub fn analyze_as(
+pub(crate) fn analyze_as(
     shader: &Shader,
     entry: Option<usize>,
     vertex: VertexStage<'_>,

@@ -27,7 +27,7 @@ use naga::proc::NameKey;
 use naga::{Function, Handle, Override};
 use wgpu_types::{AddressMode, TextureFormat};
 
-pub use self::repeat::{differentiates, is_repeatable};
+pub(crate) use self::repeat::{differentiates, is_repeatable};
 
 use self::format::Encoding;
 use self::fragment::Fragment;
@@ -157,7 +157,7 @@ impl FuseError {
 /// What keeps `program` out of any fused shader, as a phrase that follows the pass's name.
 ///
 /// It fuses the program on its own to find out, so it costs about as much as parsing it twice.
-pub fn obstacle(program: &Program) -> Option<&'static str> {
+pub(crate) fn obstacle(program: &Program) -> Option<&'static str> {
     let Some(entry) = program.fragment else {
         return Some("has no fragment stage");
     };
@@ -192,7 +192,7 @@ pub fn obstacle(program: &Program) -> Option<&'static str> {
 const MOST_OUTPUTS: u32 = 256;
 
 /// Whether a fused shader can do to a value what storing it in `format` and reading it back does.
-pub fn emulates(format: TextureFormat) -> bool {
+pub(crate) fn emulates(format: TextureFormat) -> bool {
     Encoding::of(format).is_some()
 }
 
