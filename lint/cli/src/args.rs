@@ -179,7 +179,7 @@ impl Lints {
 pub struct Check {
     #[command(flatten)]
     pub sources: Sources,
-    /// Apply the fixes that cannot change the picture
+    /// Apply the fixes that keep the picture, to within rounding
     #[arg(long, help_heading = "Fixes")]
     pub fix: bool,
     /// Print those fixes as a patch, and change nothing

@@ -22,7 +22,7 @@ pub(crate) enum Half {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct PersistentKey {
-    pub scopes: SmallVec<[u64; 4]>,
+    pub scopes: SmallVec<u64, 4>,
     pub name: &'static str,
     half: Half,
 }

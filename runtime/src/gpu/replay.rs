@@ -246,7 +246,7 @@ impl Replay<'_> {
         callbacks: &mut Callbacks<'_>,
     ) {
         let clear = |attachment: &ReadyAttachment| self.recording.clear_value(attachment.clear);
-        let mut colors = SmallVec::<[_; MAX_COLORS]>::new();
+        let mut colors = SmallVec::<_, MAX_COLORS>::new();
         for attachment in &ready.colors {
             colors.push(attachment.as_ref().map(|attachment| wgpu::RenderPassColorAttachment {
                 view: self.bound.expect_view(attachment.view),

@@ -118,6 +118,26 @@ fn a_def_of_zero_is_off_and_the_last_one_counts() {
 }
 
 #[test]
+fn wesl_blocks_of_declarations_are_switched() {
+    let folder = tempfile::tempdir().unwrap();
+    let head = "@if(WIDE) { const REACH = 1; } @else { const REACH = 0; }";
+    let shader = save(&folder, "blocks.wesl", head, "q += REACH;");
+    assert!(footprint(&shader).contains("pixel"));
+    assert!(footprint(&format!("{shader} --def WIDE")).contains("neighborhood"));
+}
+
+#[test]
+fn wesl_imports_that_lead_back_to_themselves_are_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, other) in [("ping", "pong"), ("pong", "ping")] {
+        let path = folder.path().join(format!("{name}.wesl"));
+        std::fs::write(path, format!("public import super::{other}::REACH;")).unwrap();
+    }
+    let shader = save(&folder, "cycle.wesl", "import super::ping::REACH;", "q += REACH;");
+    assert_fails(&shader, &["no declaration `REACH`", "cycle.wesl:1"]);
+}
+
+#[test]
 fn deep_nesting_ends_with_an_answer() {
     let folder = tempfile::tempdir().unwrap();
     let chain = |length| "if at.z > 2.0 { q += 1; } else ".repeat(length) + "{}";

@@ -1,21 +1,27 @@
 //! WESL's `import` and `@if`, through the `wesl` crate.
 
 use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
-use wesl::syntax::{BinaryOperator, Expression, LiteralExpression, PathOrigin, UnaryOperator};
-use wesl::{CompileOptions, Diagnostic, ImportError, Mangler, ModulePath, ResolveError, Resolver};
+use wesl::Resolver;
+use wesl::error::{Diagnostic, ResolveError, UsageError};
+use wesl::pass::{self, CompilerDriver, Features, Module, UsedItems};
+use wesl::syntax::{GlobalDeclaration, Ident, ModulePath, PathOrigin, TranslationUnit, Visibility};
 
 use super::{Context, DEFS_FILE, mention, package_folder, read_module, walk};
-use crate::shader::origins::locate::declarations;
-use crate::shader::tokens::{Token, tokens};
+use crate::shader::tokens::tokens;
 use crate::shader::{Excerpt, Origins, Renamed, Shader, ShaderError, Source};
 
 /// The package that holds the values of the shader defs, as it does in Bevy.
 const CONSTANTS: &str = "constants";
+
+/// The crate follows imports that lead back to themselves for ever.
+const MAX_REEXPORTS: usize = 10_000;
+
+/// Engines that are on an earlier WESL mark nothing `public`.
+const IGNORE_VISIBILITY: bool = true;
 
 pub(super) fn load(path: &Path, source: Source, context: &Context) -> Result<Shader, ShaderError> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
@@ -25,38 +31,37 @@ pub(super) fn load(path: &Path, source: Source, context: &Context) -> Result<Sha
         PathOrigin::Absolute,
         inside.iter().map(|part| part.to_string_lossy().into_owned()).collect(),
     );
-    let mut options =
-        CompileOptions { validate: false, keep_root: true, ..CompileOptions::default() };
-    options
-        .features
-        .flags
-        .extend(context.defs.iter().map(|(name, _)| (name.clone(), is_on(context, name).into())));
     let name = source.name.clone();
-    let modules = Modules {
+    let mut modules = Modules {
         context,
         own: &own,
         root,
         folders: OnceCell::new(),
-        paths: RefCell::new(vec![path]),
+        opened: RefCell::new(vec![(path, own.clone())]),
         origins: RefCell::new(Origins { files: vec![source], names: Vec::new() }),
+        reexports: Cell::new(0),
     };
-    let mut unit = wesl::compile(&own, &modules, &modules, &options)
-        .map_err(|error| modules.describe(error.into()))?
-        .syntax;
-    // A module that two packages import is linked twice, under the same names.
-    let mut seen = FxHashSet::default();
-    unit.global_declarations.retain(|declaration| {
-        let text = declaration.to_string();
-        let name = declarations(&tokens(&text), false).first().map(|(name, _)| (*name).to_owned());
-        name.is_none_or(|name| modules.origins.borrow().find(&name).is_none() || seen.insert(name))
-    });
+    let unit = modules.compile().map_err(|error| modules.describe(error.into()))?.syntax;
     Shader::parse(Source::composed(&name, &unit.to_string(), modules.origins.take()))
 }
 
-fn is_on(context: &Context, flag: &str) -> bool {
+fn features(context: &Context) -> Features {
     let is_off = |value: &str| value == "0" || value.eq_ignore_ascii_case("false");
-    let def = context.defs.iter().rfind(|(name, _)| name == flag);
-    def.is_some_and(|(_, value)| !value.as_deref().is_some_and(is_off))
+    let flags = context
+        .defs
+        .iter()
+        .map(|(name, value)| (name.clone(), (!value.as_deref().is_some_and(is_off)).into()));
+    Features { flags: flags.collect(), ..Features::default() }
+}
+
+fn declared(unit: &TranslationUnit) -> impl Iterator<Item = Ident> {
+    unit.global_declarations.iter().filter_map(|item| match item.node() {
+        GlobalDeclaration::Declaration(value) => Some(value.ident.clone()),
+        GlobalDeclaration::TypeAlias(alias) => Some(alias.ident.clone()),
+        GlobalDeclaration::Struct(ty) => Some(ty.ident.clone()),
+        GlobalDeclaration::Function(function) => Some(function.ident.clone()),
+        _ => None,
+    })
 }
 
 fn is_constants(module: &ModulePath) -> bool {
@@ -100,16 +105,17 @@ fn package_root(path: &Path, text: &str) -> PathBuf {
     above.find(holds).or(under_package).or(package).or(path.parent()).unwrap_or(path).to_owned()
 }
 
-/// Finds modules on disk, and names their declarations.
+/// Finds modules on disk, and links them.
 struct Modules<'a> {
     context: &'a Context,
     own: &'a ModulePath,
     root: PathBuf,
     /// The folders in the include trees.
     folders: OnceCell<Vec<PathBuf>>,
-    /// The path of each of the files in `origins`.
-    paths: RefCell<Vec<PathBuf>>,
+    /// For each of the files in `origins`, its path and the module that first led to it.
+    opened: RefCell<Vec<(PathBuf, ModulePath)>>,
     origins: RefCell<Origins>,
+    reexports: Cell<usize>,
 }
 
 impl Modules<'_> {
@@ -175,7 +181,7 @@ impl Modules<'_> {
                 )));
             }
         };
-        if let Some(index) = self.paths.borrow().iter().position(|known| *known == path) {
+        if let Some(index) = self.opened.borrow().iter().position(|(known, _)| *known == path) {
             return Ok(index);
         }
         let source = if path == Path::new(CONSTANTS) {
@@ -188,8 +194,8 @@ impl Modules<'_> {
             read_module(&path).map_err(|error| missing(error.to_string()))?
         };
         self.origins.borrow_mut().files.push(source);
-        self.paths.borrow_mut().push(path);
-        Ok(self.paths.borrow().len() - 1)
+        self.opened.borrow_mut().push((path, module.clone()));
+        Ok(self.opened.borrow().len() - 1)
     }
 
     fn describe(&self, diagnostic: Diagnostic<wesl::Error>) -> ShaderError {
@@ -206,12 +212,10 @@ impl Modules<'_> {
         let mut message = diagnostic.error.to_string();
         // The crate has no place for these.
         let missing = match &*diagnostic.error {
-            wesl::Error::ResolveError(ResolveError::ModuleNotFound(module, _))
-            | wesl::Error::ImportError(ImportError::ResolveError(ResolveError::ModuleNotFound(
-                module,
-                _,
-            ))) => module.components.last(),
-            wesl::Error::ImportError(ImportError::MissingDecl(module, name)) => {
+            wesl::Error::ResolveError(ResolveError::ModuleNotFound(module, _)) => {
+                module.components.last()
+            }
+            wesl::Error::UsageError(UsageError::NotFound(module, name)) => {
                 if is_constants(module) {
                     message = format!(
                         "the def `{name}` has no value; give it with `defs({name} = …)` or `--def {name}=…`"
@@ -235,82 +239,85 @@ impl Modules<'_> {
 impl Resolver for Modules<'_> {
     fn resolve_source<'a>(&'a self, module: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
         let file = self.open(module)?;
-        Ok(flatten_blocks(&self.origins.borrow().files[file].text, self.context).into())
+        Ok(self.origins.borrow().files[file].text.to_string().into())
+    }
+
+    /// A file that two packages import is one module.
+    fn canonical_path(&self, module: &ModulePath) -> ModulePath {
+        let first = |file: usize| self.opened.borrow()[file].1.clone();
+        self.open(module).map_or_else(|_| module.clone(), first)
     }
 }
 
-impl Mangler for Modules<'_> {
-    fn mangle(&self, module: &ModulePath, item: &str) -> String {
-        let file = self.open(module).unwrap_or_default();
-        let renamed =
-            Renamed { generated: format!("{item}_from{file}x"), original: item.to_owned(), file };
-        self.origins.borrow_mut().names.push(renamed.clone());
-        renamed.generated
+impl CompilerDriver for Modules<'_> {
+    fn main_path(&self) -> &ModulePath {
+        self.own
     }
-}
 
-/// Settles `@if(…) { declarations } @else { … }` outside functions, which this version of the crate
-/// cannot parse. What is off becomes spaces, so that every offset stays as it is.
-fn flatten_blocks(text: &str, context: &Context) -> String {
-    let (tokens, mut flat) = (tokens(text), text.to_owned());
-    let mut blank = |from: &Token<'_>, to: &Token<'_>| {
-        flat.replace_range(from.start..to.range().end, &" ".repeat(to.range().end - from.start))
-    };
-    let closing = |open: usize, pair: [&str; 2]| {
-        let mut depth = 0;
-        (open..tokens.len()).find(|&index| {
-            depth +=
-                i32::from(tokens[index].text == pair[0]) - i32::from(tokens[index].text == pair[1]);
-            depth == 0
-        })
-    };
-    let word = |index: usize| tokens.get(index).map_or("", |token| token.text);
-    // For each block that is on and not yet closed, its closing brace.
-    let (mut index, mut is_settled, mut open) = (0, false, Vec::new());
-    while index < tokens.len() {
-        let brace = match (word(index), word(index + 1)) {
-            ("@", "if" | "elif") => closing(index + 2, ["(", ")"]).map(|close| close + 1),
-            ("@", "else") => Some(index + 2),
-            _ => None,
-        };
-        if let Some(brace) = brace.filter(|&brace| word(brace) == "{")
-            && let Some(close) = closing(brace, ["{", "}"])
-        {
-            is_settled &= word(index + 1) != "if";
-            let condition = text[tokens[index + 1].range().end..tokens[brace].start].trim();
-            if !is_settled
-                && (condition.is_empty()
-                    || condition.parse().is_ok_and(|condition| holds(&condition, context)))
-            {
-                blank(&tokens[index], &tokens[brace]);
-                blank(&tokens[close], &tokens[close]);
-                open.push(close);
-                index = brace;
-            } else {
-                blank(&tokens[index], &tokens[close]);
-                index = close;
+    fn canonical_path(&self, module: &ModulePath) -> ModulePath {
+        Resolver::canonical_path(self, module)
+    }
+
+    /// All of the shader's own declarations are kept, for fields to bind to.
+    fn main_entry_points(&self, unit: &TranslationUnit) -> Result<HashSet<Ident>, wesl::Error> {
+        Ok(declared(unit).collect())
+    }
+
+    fn module_usage_analysis(
+        &self,
+        module: &Module,
+        used: &mut UsedItems,
+        next: &mut UsedItems,
+    ) -> Result<(), wesl::Error> {
+        Ok(pass::module_usage_analysis(module, used, next, IGNORE_VISIBILITY)?)
+    }
+
+    fn usage_analysis(
+        &self,
+        module: &Module,
+        name: &str,
+        visibility: Visibility,
+        used: &mut UsedItems,
+        next: &mut UsedItems,
+    ) -> Result<(), wesl::Error> {
+        if module.imports.keys().any(|import| *import.name() == name) {
+            self.reexports.update(|count| count + 1);
+            if self.reexports.get() > MAX_REEXPORTS {
+                return Err(UsageError::NotFound(module.path.clone(), name.to_owned()).into());
             }
-        } else if open.pop_if(|close| *close == index).is_some() {
-            is_settled = true;
-        } else if word(index) == "{" {
-            index = closing(index, ["{", "}"]).unwrap_or(tokens.len());
         }
-        index += 1;
+        Ok(pass::usage_analysis(module, name, visibility, used, next, IGNORE_VISIBILITY)?)
     }
-    flat
-}
 
-fn holds(condition: &Expression, context: &Context) -> bool {
-    match condition {
-        Expression::Literal(literal) => *literal == LiteralExpression::Bool(true),
-        Expression::Parenthesized(inner) => holds(&inner.expression, context),
-        Expression::Unary(unary) if unary.operator == UnaryOperator::LogicalNegation => {
-            !holds(&unary.operand, context)
+    fn load_module(&mut self, module: &ModulePath) -> Result<TranslationUnit, wesl::Error> {
+        let mut unit = pass::load_module(module, self)?;
+        pass::condcomp(&mut unit, &features(self.context))
+            .map_err(|error| Diagnostic::from(error).with_module_path(module.clone(), None))?;
+        pass::retarget_idents(&mut unit);
+        Ok(unit)
+    }
+
+    fn link(
+        &self,
+        modules: &mut Vec<Module>,
+        used: &UsedItems,
+    ) -> Result<TranslationUnit, wesl::Error> {
+        pass::retarget_modules(modules, used, self);
+        let file_of = |module: &Module| self.open(&module.path).unwrap_or_default();
+        // They are loaded in the order of a hash map, and a build should be repeatable.
+        modules[1..].sort_by_cached_key(|module| {
+            let file = file_of(module);
+            self.opened.borrow()[file].0.clone()
+        });
+        for (rank, module) in modules.iter().enumerate().skip(1) {
+            let file = file_of(module);
+            for mut name in declared(&module.syntax) {
+                let original = name.to_string();
+                let generated = format!("{original}_from{rank}x");
+                name.rename(generated.clone());
+                self.origins.borrow_mut().names.push(Renamed { generated, original, file });
+            }
         }
-        Expression::Binary(both) if both.operator == BinaryOperator::ShortCircuitAnd => {
-            holds(&both.left, context) && holds(&both.right, context)
-        }
-        Expression::Binary(either) => holds(&either.left, context) || holds(&either.right, context),
-        flag => is_on(context, &flag.to_string()),
+        Ok(pass::link(modules, Some(used)))
     }
 }

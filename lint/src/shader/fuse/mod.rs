@@ -225,7 +225,7 @@ fn join(stages: &[Trimmed<'_>], pixels: Pixels) -> Result<Fused, FuseError> {
     let linked_text = write::write(&linked, &names)?;
     let drawn = stages.iter().find(|stage| stage.stage.gives_vertices).unwrap_or(last);
     let screen = drawn.screen.filter(|_| drawn_mesh.is_none());
-    let mut varyings = Varyings::new(screen, &linked, &mut names);
+    let mut varyings = Varyings::new(screen, pixels, &linked, &mut names);
     let mut fragment = Fragment::new(&linked, &mut names, &mut varyings);
     for (stage, function) in stages.iter().zip(functions) {
         fragment.add(stage, function);

@@ -3,6 +3,7 @@
 use naga::proc::NameKey;
 use naga::{Binding, BuiltIn, Interpolation, Scalar};
 
+use super::Pixels;
 use super::ir::Linked;
 use super::port::{Port, Shape};
 use super::trim::{Feed, depth_and_w};
@@ -13,6 +14,8 @@ use crate::shader::analysis::{Plane, Screen};
 pub struct Varyings<'a> {
     /// The geometry that is drawn, unless it is a mesh.
     screen: Option<&'a Screen>,
+    /// The `z` and `w` that its fragments have. Uncovered pixels are drawn at the depth of a clear.
+    depth_and_w: Option<[f32; 2]>,
     /// The name of the struct that holds them.
     pub ty: String,
     /// The name of the fragment entry's argument.
@@ -31,10 +34,16 @@ struct Member {
 
 impl<'a> Varyings<'a> {
     /// The position alone.
-    pub fn new(screen: Option<&'a Screen>, linked: &Linked, names: &mut Names) -> Self {
+    pub fn new(
+        screen: Option<&'a Screen>,
+        pixels: Pixels,
+        linked: &Linked,
+        names: &mut Names,
+    ) -> Self {
         let name = |variable| names.get(&NameKey::GlobalVariable(variable)).to_owned();
         Self {
             screen,
+            depth_and_w: screen.filter(|_| pixels == Pixels::Drawn).and_then(depth_and_w),
             target_size: linked.target_size.map(name),
             ty: names.fresh("Varyings"),
             argument: names.fresh("varyings"),
@@ -63,7 +72,7 @@ impl<'a> Varyings<'a> {
             Member { attributes, name: names.fresh(label), shape, corners }
         };
         let (index, scalar) = match (feed, screen) {
-            (Feed::Position(own), _) if Some(own) == screen.and_then(depth_and_w) => {
+            (Feed::Position(own), Some(_)) if Some(own) == self.depth_and_w => {
                 return position;
             }
             (Feed::Position([z, w]), _) => return format!("vec4<f32>({centre}, {z:?}, {w:?})"),
