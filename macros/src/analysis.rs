@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use proc_macro2::{Span, TokenStream};
 use tilewise_lint::Site;
 use tilewise_lint::rules::Finding;
-use tilewise_lint::syntax::{self, Config, Request};
+use tilewise_lint::syntax::{self, Config, Request, Shaders};
 
 /// Runs one macro at a time. The analysis switches proc-macro2 to its own lexer, which gives
 /// tokens from disk their real lines, and that switch is shared by every thread.
@@ -42,6 +42,12 @@ pub fn config() -> Arc<Config> {
     if crate_root().is_some() { CONFIG.get_or_init(read).clone() } else { read() }
 }
 
+/// The shaders that this compilation has loaded. A pass's macro and the graphs' both want each.
+pub fn shaders() -> Shaders {
+    static SHADERS: LazyLock<Shaders> = LazyLock::new(Shaders::default);
+    if crate_root().is_some() { SHADERS.clone() } else { Shaders::default() }
+}
+
 /// Whether shaders and graphs are checked while compiling. The renderer checks them in any case.
 pub fn is_on() -> bool {
     std::env::var_os("TILEWISE_NO_ANALYSIS").is_none()
@@ -63,6 +69,7 @@ pub fn graph_findings() -> &'static [(Finding, Site)] {
         let request = Request {
             config: Config::clone(&config()),
             dependencies: dependencies().collect(),
+            shaders: shaders(),
             ..Request::default()
         };
         proc_macro2::fallback::force();

@@ -54,7 +54,7 @@ pub fn expand(tokens: TokenStream) -> syn::Result<TokenStream> {
     let checked = shader_home
         .as_ref()
         .filter(|_| analysis::is_on() || has_dialects)
-        .map(|home| pass.check(home));
+        .map(|home| pass.check(home, &analysis::shaders()));
     let (text, on_disk) =
         (source::embed(&pass, checked.as_ref())?, option(source::file(&pass, shader_home)));
     let source = quote!(source: ::core::option::Option::Some(#text), file: #on_disk);

@@ -120,7 +120,7 @@ impl Watched {
             // The fault may lie in an import that is not known yet.
             Err(_) => self.files.clear(),
         }
-        Some(Arc::new(PassType::with_shader(self.good.decl.clone(), Some(loaded))))
+        Some(Arc::new(PassType::with_shader(self.good.decl.clone(), Some(loaded.map(Arc::new)))))
     }
 
     fn refuse(&mut self, error: Error) {

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use walkdir::WalkDir;
+
 const ROUNDS: usize = 5;
 const PASSES: usize = 25;
 const LINES_IN_A_MODULE: usize = 500;
@@ -93,6 +95,13 @@ impl Package {
         package
     }
 
+    fn with_optimised_macros(self) -> Self {
+        let manifest = self.root.join("Cargo.toml");
+        let text = fs::read_to_string(&manifest).unwrap();
+        fs::write(manifest, text + "\n[profile.dev.build-override]\nopt-level = 3").unwrap();
+        self
+    }
+
     /// Changes the code in `file`.
     fn edit(&self, file: &str) {
         let text = fs::read_to_string(self.root.join("src").join(file)).unwrap_or_default();
@@ -139,6 +148,7 @@ pub fn run(_: &[String]) {
     let games = [
         ("25 passes", Package::game("small", 0)),
         ("25 passes in 100,000 lines", Package::game("large", 100_000)),
+        ("25 passes, with optimised macros", Package::game("optimised", 0).with_optimised_macros()),
     ];
     println!(
         "| `cargo check` | After an edit of | Without the analysis | With it |\n|---|---|---|---|"
@@ -159,24 +169,8 @@ pub fn run(_: &[String]) {
         }
     }
 
-    let (game, mut build) = (&games[1].1, Command::new(env!("CARGO")));
-    assert!(
-        build
-            .args(["build", "--quiet", "--release", "--workspace"])
-            .current_dir(workspace())
-            .status()
-            .unwrap()
-            .success()
-    );
-    let command = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("release/cargo-tilewise");
-    let mut parse = || {
-        for file in fs::read_dir(game.root.join("src")).unwrap().map(|entry| entry.unwrap().path())
-        {
-            if file.extension().is_some_and(|extension| extension == "rs") {
-                syn::parse_file(&fs::read_to_string(file).unwrap()).unwrap();
-            }
-        }
-    };
+    let (game, command) = (&games[1].1, release_command());
+    let mut parse = || parse(&game.root);
     let mut clippy = || {
         game.edit("edited.rs");
         game.run(&mut game.cargo("clippy"));
@@ -191,6 +185,41 @@ pub fn run(_: &[String]) {
         "\n`cargo tilewise` on the 100,000 lines: {}, {of_parse:.2}× parsing them and {of_clippy:.3}× `cargo clippy`",
         seconds(ours)
     );
+}
+
+fn release_command() -> PathBuf {
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--quiet", "--release", "--workspace"]).current_dir(workspace());
+    assert!(build.status().unwrap().success());
+    Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("release/cargo-tilewise")
+}
+
+fn sources(folder: &Path) -> impl Iterator<Item = String> {
+    let paths = WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
+    paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
+        .map(|path| fs::read_to_string(path).unwrap())
+}
+
+fn parse(folder: &Path) {
+    sources(folder).for_each(|text| _ = syn::parse_file(&text));
+    proc_macro2::extra::invalidate_current_thread_spans();
+}
+
+/// `cargo tilewise` on each of the given crates, beside parsing its files.
+pub fn other_crates(folders: &[String]) {
+    let command = release_command();
+    println!("| Crate | Lines | `cargo tilewise` | Of parsing |\n|---|---|---|---|");
+    for folder in folders.iter().map(Path::new) {
+        let mut lint = || {
+            let output = Command::new(&command).arg("check").arg(folder).output().unwrap();
+            assert!(output.status.code() < Some(2), "{}", String::from_utf8_lossy(&output.stderr));
+        };
+        let [ours, parse] = crate::race(ROUNDS, [&mut lint, &mut || parse(folder)]);
+        let lines: usize = sources(folder).map(|text| text.lines().count()).sum();
+        let (name, ratio) = (folder.file_name().unwrap().display(), ours.div_duration_f64(parse));
+        println!("| {name} | {lines} | {} | {ratio:.1}× |", seconds(ours));
+    }
 }
 
 /// A first debug build of one pass, beside that of a program with wgpu alone.

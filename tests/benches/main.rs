@@ -19,6 +19,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("planning", planning::run),
     ("analysis", analysis::run),
     ("checking", checking::run),
+    ("crates", checking::other_crates),
     ("building", checking::cold_build),
 ];
 

@@ -179,6 +179,55 @@ fn a_folded_clear_and_a_default_one_reach_uncovered_pixels() {
 }
 
 #[test]
+fn a_default_clear_of_narrow_and_integer_targets_reads_as_it_is_stored() {
+    #[raster_pass(
+        mesh,
+        wgsl = "
+        struct Surface { @location(0) pair: vec4f, @location(1) id: u32 }
+        @vertex fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+            return vec4f(f32(index & 1u) - 1.0, f32(index >> 1u) * 8.0 - 1.0, 0.0, 1.0);
+        }
+        @fragment fn surface() -> Surface { return Surface(vec4f(1.0), 255u); }"
+    )]
+    struct Wedge {
+        #[color]
+        pair: Target,
+        #[color]
+        id: Target,
+    }
+    impl Draw for Wedge {
+        fn draw(&mut self, pass: &mut DrawPass<'_>) {
+            pass.draw(0..3, 0..1);
+        }
+    }
+    #[raster_pass(wgsl = "
+        @group(0) @binding(0) var pair: texture_2d<f32>;
+        @group(0) @binding(1) var id: texture_2d<u32>;
+        @fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            let stored = textureLoad(pair, vec2i(at.xy), 0);
+            return vec4f(stored.gb, f32(textureLoad(id, vec2i(at.xy), 0).r) / 255.0, stored.a);
+        }")]
+    struct Show {
+        #[read]
+        pair: Target,
+        #[read]
+        id: Target,
+        #[color]
+        dst: Target,
+    }
+    let rendered = exact(&gpu(), |g, dst| {
+        let (pair, id) = (g.target(Format::Rg16Float), g.target(Format::R8Uint));
+        g.uber(|| {
+            g.add(Wedge { pair, id });
+            g.add(Show { pair, id, dst });
+        });
+    });
+    assert_eq!(rendered.steps(), ["Wedge + Show"]);
+    let [covered, uncovered] = [0, 32].map(|x| rendered.picture.at(x, 5));
+    assert_eq!((covered, uncovered), ([255, 0, 255, 255], [0, 0, 0, 255]));
+}
+
+#[test]
 fn blending_discarding_and_neighbouring_reads_keep_a_mesh_apart() {
     let gpu = gpu();
     let quad = Quad::left([200, 0, 0, 128], 0.5);

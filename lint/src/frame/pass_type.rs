@@ -49,22 +49,17 @@ pub enum Gap {
 impl PassType {
     /// Loads and analyses the shader of `decl`, and checks one against the other.
     pub fn new(decl: PassDecl) -> Self {
-        let shader =
-            decl.shader.as_ref().and_then(|shader| shader.source.clone()).map(Shader::parse);
-        Self::with_shader(decl, shader)
+        let source = decl.shader.as_ref().and_then(|shader| shader.source.clone());
+        Self::with_shader(decl, source.map(|source| Shader::parse(source).map(Arc::new)))
     }
 
     /// A pass that wgpu has run, and whose fields therefore fit its shader.
     pub fn observed(decl: PassDecl, shader: Option<Arc<Shader>>) -> Self {
-        Self { findings: Vec::new(), ..Self::pair(decl, shader.map(Ok)) }
+        Self { findings: Vec::new(), ..Self::with_shader(decl, shader.map(Ok)) }
     }
 
     /// As [`new`](Self::new), with the outcome of loading the shader in some other way.
-    pub fn with_shader(decl: PassDecl, shader: Option<Result<Shader, ShaderError>>) -> Self {
-        Self::pair(decl, shader.map(|shader| shader.map(Arc::new)))
-    }
-
-    fn pair(decl: PassDecl, shader: Option<Result<Arc<Shader>, ShaderError>>) -> Self {
+    pub fn with_shader(decl: PassDecl, shader: Option<Result<Arc<Shader>, ShaderError>>) -> Self {
         let mut findings = Vec::new();
         let program = shader
             .map(|shader| choose_entries(&decl, shader))

@@ -83,6 +83,11 @@ impl Attach {
         Self { slot, load: None, store: None, clear: None, read_only: false, is_implicit: false }
     }
 
+    /// The argument that holds its clear value, if it states a clear to other than the default.
+    pub fn stated_clear(&self) -> Option<Id<Arg>> {
+        self.clear.filter(|_| self.load == Some(Load::Clear))
+    }
+
     /// Whether its ops alone make it start afresh.
     pub(crate) fn starts_afresh(&self) -> bool {
         matches!(self.load, Some(Load::Clear | Load::DontCare))

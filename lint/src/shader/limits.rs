@@ -21,6 +21,10 @@ struct Level {
 }
 
 pub(super) fn check(source: &Source) -> Result<(), ShaderError> {
+    // A byte adds at most two to the depth, and the other limits are further off.
+    if source.text.len() < MAX_DEPTH / 2 {
+        return Ok(());
+    }
     let tokens = tokens(&source.text);
     let (mut level, mut outer) = (Level::default(), Vec::new());
     let (mut declarations, mut function_start) = (0, None);

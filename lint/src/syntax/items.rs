@@ -111,7 +111,7 @@ impl<'a> Crate<'a> {
             let mut item = item.clone();
             let slips = pass::correct_spelling(scope.file, &mut item);
             let mut ty = PassSyntax::read(scope.file, attribute, &item.ident, &item.fields)
-                .check(&scope.path);
+                .check(&scope.path, &self.modules.request.shaders);
             ty.findings.splice(..0, slips);
             Some(Arc::new(ty))
         };

@@ -19,6 +19,7 @@ mod paths;
 mod plain;
 mod planned;
 mod settings;
+mod shaders;
 
 use std::path::{Path, PathBuf};
 
@@ -35,6 +36,7 @@ pub use pass::{
 };
 pub use plain::PlainReport;
 pub use settings::Setting;
+pub use shaders::Shaders;
 
 use self::interpret::Route;
 use self::items::{Crate, Found, Function};
@@ -59,6 +61,8 @@ pub struct Request {
     pub dependencies: FxHashMap<String, PathBuf>,
     /// Texts that stand in for files on disk, by their [`file_name`].
     pub edited: FxHashMap<&'static str, String>,
+    /// The shaders that need not be loaded again.
+    pub shaders: Shaders,
 }
 
 /// What was learned about a crate.

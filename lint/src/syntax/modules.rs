@@ -69,7 +69,7 @@ pub(super) struct Storage<'a> {
 
 pub(super) struct Modules<'a> {
     storage: &'a Storage<'a>,
-    request: &'a Request,
+    pub request: &'a Request,
     /// The roots of the dependencies that have been asked for, by their names.
     dependencies: RefCell<FxHashMap<String, Option<&'a Scope<'a>>>>,
     /// The files of those dependencies.

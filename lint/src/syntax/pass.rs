@@ -1,18 +1,17 @@
 //! Reads a pass struct. The macros and the command line share this one parser.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use syn::ext::IdentExt;
 use syn::{Attribute, Ident, LitStr, Meta};
 
 use super::arguments::{Reader, last_name};
 use super::field::{self, FIELD_ATTRIBUTES, FieldSyntax};
-use super::files;
 use super::settings::{self, Setting};
+use super::shaders::{Shaders, Wanted};
 use crate::frame::{Holds, PassDecl, PassKind, PassType, Role, ShaderDecl};
 use crate::rules::{Finding, Levels, Lint};
-use crate::shader::dialect::{self, Context, Dialect};
-use crate::shader::{Shader, ShaderError, Source};
+use crate::shader::ShaderError;
 use crate::words;
 
 /// The attributes that declare a pass.
@@ -340,19 +339,20 @@ impl PassSyntax {
 
     /// Loads the shader, relative to the Rust file at `path`, and checks the pass against it.
     /// The findings about its attributes come first among the type's.
-    pub fn check(&self, path: &Path) -> PassType {
+    pub fn check(&self, path: &Path, shaders: &Shaders) -> PassType {
         let is_sound = self.findings.iter().all(|finding| finding.lint != Lint::InvalidAttribute);
-        let (decl, name) = (&self.decl, self.shader_name());
-        let context = Context { defs: self.defs.clone(), includes: Vec::new() };
-        let place = self.shader.as_ref().filter(|_| is_sound).map(|shader| match shader {
-            ShaderSyntax::Inline(text) => {
-                (path.with_extension("wgsl"), Some(Source::new(&name, &text.value())))
-            }
-            ShaderSyntax::File(name) => (path.with_file_name("").join(name.value()), None),
+        let wanted = self.shader.as_ref().filter(|_| is_sound).map(|shader| {
+            let (path, inline) = match shader {
+                ShaderSyntax::Inline(text) => {
+                    (path.with_extension("wgsl"), Some((self.shader_name(), text.value())))
+                }
+                ShaderSyntax::File(name) => (path.with_file_name("").join(name.value()), None),
+            };
+            Wanted { path, inline, defs: self.defs.clone() }
         });
+        let decl = &self.decl;
         let with = |shader| PassType::with_shader(decl.clone(), shader);
-        let load = |(path, inline): (PathBuf, _)| load_shader(&path, inline, &context);
-        let mut ty = crate::with_deep_stack(|| with(place.map(load)))
+        let mut ty = crate::with_deep_stack(|| with(wanted.map(|wanted| shaders.get(wanted))))
             .unwrap_or_else(|message| with(Some(Err(ShaderError::new(message)))));
         ty.findings.splice(..0, self.findings.clone());
         ty
@@ -364,28 +364,6 @@ impl PassSyntax {
             Some(ShaderSyntax::File(path)) => path.value(),
             _ => format!("<wgsl of {}>", self.decl.name),
         }
-    }
-}
-
-/// Loads the shader at `path`, or else the `inline` one as if it stood there.
-fn load_shader(
-    path: &Path,
-    inline: Option<Source>,
-    context: &Context,
-) -> Result<Shader, ShaderError> {
-    let text = inline.as_ref().map(|source| source.text.to_string());
-    let text = text.or_else(|| files::read(path).ok()).unwrap_or_default();
-    match inline {
-        // The command line can read it, but must agree with the compiler.
-        _ if Dialect::of(path, &text) == Dialect::NagaOil => {
-            Err(ShaderError::new(dialect::NOT_IN_PASSES))
-        }
-        Some(source) => dialect::load_source(path, source, context),
-        None if !path.exists() => Err(ShaderError::new(format!(
-            "there is no file `{}`; the path is relative to this Rust file, as with `include_str!`",
-            path.display()
-        ))),
-        None => dialect::load(path, files::file_name(path), context),
     }
 }
 

@@ -77,7 +77,7 @@ impl<R: BufRead> Records<R> {
         let site = Site::point(self.file, self.line, 1);
         let start = Place { site, line_offset: self.line_offset };
         let record = Record { text, breaks: &self.breaks, start, offset: self.offset };
-        Ok(Some(record).filter(|_| !self.is_closed || !text.trim().is_empty()))
+        Ok((!self.is_closed || !text.trim().is_empty()).then_some(record))
     }
 
     fn open(&mut self) -> Result<(), Error> {

@@ -3,8 +3,8 @@
 use tilewise_lint::Id;
 use tilewise_lint::frame::builtin::Texel;
 use tilewise_lint::frame::state::SamplerState;
-use tilewise_lint::frame::{Arg, Load, Role, Supply};
-use tilewise_lint::plan::{Group, Node, Use, UseId};
+use tilewise_lint::frame::{Arg, Role, Supply};
+use tilewise_lint::plan::{Attach, Group, Node, Use, UseId};
 use tilewise_lint::shader::Variable;
 use tilewise_lint::shader::analysis::Footprint;
 use tilewise_lint::shader::fuse::Origin;
@@ -46,8 +46,7 @@ impl Builder<'_> {
                     group.outputs(work, group.first())[output as usize].map(|by| work.used(by));
                 let texel = Texel::of(cleared.and_then(|used| work.format(used.view)));
                 let words = (0..4).map(|channel| Some(offset + 4 * channel)).collect();
-                let attach = cleared.and_then(Use::attach).filter(|a| a.load == Some(Load::Clear));
-                let arg = attach.and_then(|attach| attach.clear);
+                let arg = cleared.and_then(Use::attach).and_then(Attach::stated_clear);
                 self.uniforms.placements.push(Placement { arg, words, texel });
                 return Ok((ty, uniform(offset)));
             }

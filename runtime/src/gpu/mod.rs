@@ -75,7 +75,6 @@ impl Gpu {
         }
     }
 
-    /// Starts or stops timing, and returns whether it is on.
     /// Fills `buffer`. This is also how a lost device is noticed: wgpu's one callback for that is the application's.
     fn write(&self, buffer: &wgpu::Buffer, bytes: &[u8]) -> Result<(), Error> {
         let write = || {
@@ -94,6 +93,7 @@ impl Gpu {
         self.write(&self.probe, &[0; PROBE_BYTES])
     }
 
+    /// Starts or stops timing, and returns whether it is on.
     pub fn set_timing(&mut self, is_wanted: bool) -> bool {
         let is_on = is_wanted && self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         self.timer = is_on.then(|| self.timer.take().unwrap_or_default());

@@ -129,7 +129,11 @@ impl Group {
             // Only a plan from source lacks formats, and its shader is only for show.
             let assumed =
                 if is_depth { TextureFormat::Depth32Float } else { TextureFormat::Rgba8Unorm };
+            let of_mesh = by.filter(|by| self.mesh(work) == Some(by.node));
             fuse::Output {
+                clears_to_zero: of_mesh.and_then(|by| work.used(by).attach()).is_some_and(
+                    |attach| attach.slot.is_color() && attach.stated_clear().is_none(),
+                ),
                 format: by.and_then(|by| work.format(work.used(by).view)).unwrap_or(assumed),
                 attachment: match slot {
                     Some((Slot::Color(location), _)) => Some(location),

@@ -65,7 +65,11 @@ impl Dialect {
     /// Goes by the file's name, and in a `.wgsl` file by the directives that it has.
     pub fn of(path: &Path, text: &str) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let words = tokens(text);
+        // Macros run unoptimised, where splitting plain WGSL into words is worth avoiding.
+        let may_have_directive = text.contains('#')
+            || text.contains("::")
+            || text.split('@').any(|attribute| attribute.trim_start().starts_with("if"));
+        let words = if may_have_directive { tokens(text) } else { Vec::new() };
         let has = |first: &str, second: &dyn Fn(&str) -> bool| {
             words.windows(2).any(|pair| pair[0].text == first && second(pair[1].text))
         };

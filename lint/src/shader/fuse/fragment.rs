@@ -55,8 +55,13 @@ impl<'a, 'v> Fragment<'a, 'v> {
             None => {
                 for output in &stage.outputs {
                     let Some(produced) = output.produced else { continue };
-                    let clear = self.variable(self.linked.clears[&produced]);
-                    self.pass_on(output, clear, Shape { scalar: output.scalar(), components: 4 });
+                    let shape = Shape { scalar: output.scalar(), components: 4 };
+                    let clear = match self.linked.clears.get(&produced) {
+                        Some(&uniform) => self.variable(uniform),
+                        // With a swizzle of `vec4()`, lavapipe loses the device.
+                        None => format!("{shape}(0, 0, 0, 0)"),
+                    };
+                    self.pass_on(output, clear, shape);
                 }
             }
         }

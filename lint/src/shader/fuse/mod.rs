@@ -110,6 +110,9 @@ pub struct Output {
     pub format: TextureFormat,
     /// The fused shader's output location, if the value also goes to an attachment.
     pub attachment: Option<u32>,
+    /// It is a mesh's, and zero in every frame where the mesh leaves it uncovered. As a constant,
+    /// that lets the driver drop the work that it would multiply.
+    pub clears_to_zero: bool,
 }
 
 /// The result of [`fuse`].
@@ -168,6 +171,7 @@ pub(crate) fn obstacle(program: &Program) -> Option<&'static str> {
         return Some("writes to a location that no device has");
     }
     let outputs = (0..end).map(|location| Output {
+        clears_to_zero: false,
         // Nothing reads it, so any format will do.
         format: TextureFormat::Rgba32Float,
         attachment: locations.contains(&location).then_some(location),
@@ -261,7 +265,9 @@ fn link(
     let function = (!is_cleared).then(|| linked.add_stage(stage)).transpose()?;
     for output in &stage.outputs {
         let name = format!("{}_{}", stage.stage.name, output.label());
-        if let (true, Some(produced)) = (is_cleared, output.produced) {
+        if let Some(produced) = output.produced.filter(|_| is_cleared)
+            && !stage.stage.outputs[produced.location as usize].clears_to_zero
+        {
             linked.add_clear(produced, format!("{name}_clear"), output.scalar());
         }
         match output.produced.zip(output.encoding) {

@@ -51,7 +51,11 @@ fn chain<'a>(programs: &[&'a Program], format: F) -> Vec<Stage<'a>> {
         inputs: Vec::from_iter(
             index.checked_sub(1).and_then(|stage| input(program, "src", stage, 0)),
         ),
-        outputs: vec![Output { format, attachment: (index + 1 == programs.len()).then_some(0) }],
+        outputs: vec![Output {
+            format,
+            attachment: (index + 1 == programs.len()).then_some(0),
+            clears_to_zero: false,
+        }],
     });
     stages.collect()
 }

@@ -69,7 +69,11 @@ fn outputs_are_read_attached_or_dropped() {
             @fragment fn main(@location(0) uv: vec2f) -> Out {{ {body} }}"
         ));
         let mut stages = chain(&[&producer, &consumer], F::Rgba8Unorm);
-        stages[0].outputs.push(Output { format: F::R16Float, attachment: Some(1) });
+        stages[0].outputs.push(Output {
+            format: F::R16Float,
+            attachment: Some(1),
+            clears_to_zero: false,
+        });
         stages[1].inputs.extend(input(&consumer, "again", 0, 0));
         stages[1].inputs.extend(input(&consumer, "mask", 0, 1));
         let fused = fuse_drawn(&stages).unwrap();
