@@ -37,22 +37,26 @@ impl<'g, 'a> Fields<'g, 'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn handle(&self, handle: Option<Handle>, clear: ClearValue, reference: u32) {
+    pub(crate) fn handle(&self, handle: Option<Handle>, value: Value) {
         let mut recording = self.graph.recording.borrow_mut();
-        let view = handle.and_then(|handle| recording.expect_view(handle, self.site));
-        recording.push(view.map_or(Arg::Other, Arg::View), Value::Attachment { clear, reference });
+        match &handle {
+            Some(handle) if recording.expect_view(*handle, self.site).is_some() => {
+                recording.push(Arg::View(handle.view), value)
+            }
+            _ => recording.push(Arg::Other, value),
+        };
     }
 
     /// Takes a `#[color]`, `#[depth]`, `#[stencil]` or `#[resolve]` field.
     #[inline]
     pub fn attachment(&self, target: &impl AttachmentField, clear: ClearValue, reference: u32) {
-        self.handle(target.handle(), clear, reference);
+        self.handle(target.handle(), Value::Attachment { clear, reference });
     }
 
     /// Takes a `#[read]` or `#[write]` field.
     #[inline]
     pub fn resource(&self, resource: &impl ResourceField) {
-        self.handle(resource.handle(), ClearValue::DEFAULT, 0);
+        self.handle(resource.handle(), Value::None);
     }
 
     /// Takes a `#[uniform]` field.

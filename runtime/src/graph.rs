@@ -13,7 +13,7 @@ use crate::callbacks::Callbacks;
 use crate::fields::Fields;
 use crate::gpu::{Half, Object, PersistentKey, Persistents};
 use crate::readback::Delivery;
-use crate::recording::{External, Recording};
+use crate::recording::{External, Recording, Value};
 use crate::{Buffer, ClearValue, Error, Handle, History, Pass, Readback, Shape, Target};
 
 /// One frame's resources and passes. `'a` is how long its passes may borrow for.
@@ -256,7 +256,8 @@ impl<'a> Graph<'a> {
     #[track_caller]
     pub fn clear(&self, resource: impl Into<Handle>, value: impl Into<ClearValue>) {
         let fields = Fields::new(self, Site::caller());
-        fields.handle(Some(resource.into()), value.into(), 0);
+        fields
+            .handle(Some(resource.into()), Value::Attachment { clear: value.into(), reference: 0 });
         fields.finish(&builtin::CLEAR);
     }
 
@@ -295,7 +296,7 @@ impl<'a> Graph<'a> {
     fn fields<const N: usize>(&self, handles: [Handle; N], site: Site) -> Fields<'_, 'a> {
         let fields = Fields::new(self, site);
         for handle in handles {
-            fields.handle(Some(handle), ClearValue::DEFAULT, 0);
+            fields.handle(Some(handle), Value::None);
         }
         fields
     }

@@ -4,7 +4,7 @@
 use tilewise::prelude::*;
 use tilewise_examples::{Gpu, Scene};
 
-use crate::by_hand::{self, Pass, frames::Builder};
+use crate::by_hand::{self, frames::Builder};
 use crate::examples::ping_pong;
 
 /// About how many passes are timed together.
@@ -25,25 +25,20 @@ pub fn run(arguments: &[String]) {
         mapped_at_creation: false,
     });
     println!(
-        "| Passes | By hand | By hand, with labels | As passes | As a chain | As one raw pass |\n|---|---|---|---|---|---|"
+        "| Passes | By hand | As passes | As a chain | As one raw pass |\n|---|---|---|---|---|"
     );
     for passes in if given.is_empty() { vec![5, 10, 20, 50, 100, 1000] } else { given } {
         // The scene and the blit to the screen are passes too.
         let (blurs, frames) = (passes - 2, BATCH / passes);
         let ready = Builder::new(gpu, surface).ping_pong(blurs as usize);
-        let labelled =
-            ready.iter().map(|pass| Pass { label: Some("Blur"), ..pass.clone() }).collect();
         // Like a game, it makes a view of the window's texture and writes its camera each frame.
-        let [mut plain, mut labelled] = [ready, labelled].map(|passes| {
-            let camera = &camera;
-            move || {
-                for _ in 0..frames {
-                    let _view = surface.create_view(&Default::default());
-                    gpu.queue.write_buffer(camera, 0, &[0; 80]);
-                    by_hand::render(gpu, &passes, scene);
-                }
+        let mut plain = || {
+            for _ in 0..frames {
+                let _view = surface.create_view(&Default::default());
+                gpu.queue.write_buffer(&camera, 0, &[0; 80]);
+                by_hand::render(gpu, &ready, scene);
             }
-        });
+        };
         let [mut apart, mut chain, mut raw] = [0, 1, 2].map(|form| {
             let mut renderer = Renderer::new(&gpu.device, &gpu.queue);
             move || {
@@ -58,8 +53,8 @@ pub fn run(arguments: &[String]) {
             }
         });
         let [plain, times @ ..] =
-            crate::race(ROUNDS, [&mut plain, &mut labelled, &mut apart, &mut chain, &mut raw]);
-        let ratios = times.map(|time| format!("{:.3}", time.div_duration_f64(plain))).join(" | ");
+            crate::race(ROUNDS, [&mut plain, &mut apart, &mut chain, &mut raw]);
+        let ratios = times.map(|time| format!("{:.2}", time.div_duration_f64(plain))).join(" | ");
         println!("| {passes} | {:.0?} | {ratios} |", plain / frames);
     }
 }

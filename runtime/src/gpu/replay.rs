@@ -39,6 +39,7 @@ pub(crate) struct StepResult {
     pub step: String,
 }
 
+#[expect(clippy::large_enum_variant, reason = "most steps are render passes")]
 pub(super) enum Command {
     Render(RenderPass),
     Compute(Shading, Dispatch),
@@ -48,14 +49,15 @@ pub(super) enum Command {
     ClearBuffer(Id<Resource>),
 }
 
+/// Its lists are inline, because wgpu's work on each pass pushes the next out of the cache.
 #[derive(Default)]
 pub(super) struct RenderPass {
-    pub colors: Vec<Option<ReadyAttachment>>,
+    pub colors: SmallVec<Option<ReadyAttachment>, 1>,
     pub depth: Option<ReadyAttachment>,
     pub stencil: Option<ReadyAttachment>,
     pub formats: Formats,
     pub size: [u32; 2],
-    pub draws: Vec<Draw>,
+    pub draws: SmallVec<Draw, 1>,
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +100,7 @@ pub(super) enum Order {
 
 pub(super) struct Shading {
     pub pipeline: PipelineHandle,
-    pub binds: Vec<(u32, Bind)>,
+    pub binds: SmallVec<(u32, Bind), 1>,
     pub vertices: u32,
 }
 
@@ -277,12 +279,37 @@ impl Replay<'_> {
             depth_stencil_attachment: depth_stencil,
             ..Default::default()
         };
+        // `forget_lifetime` copies the pass, which is large. Only the user's code needs it.
+        if ready.draws.iter().all(|draw| draw.declared.is_none()) {
+            return self.draws(&mut encoder.begin_render_pass(&descriptor), ready, |_, _, _| {});
+        }
         let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
+        self.draws(&mut pass, ready, |pass, draw, size| {
+            if let Some((declared, record)) = draw.declared.as_ref().zip(callbacks.draw(draw.pass))
+            {
+                record(&mut DrawPass {
+                    pass,
+                    resources: self.resources(draw.pass, declared),
+                    formats: &ready.formats,
+                    size,
+                    is_fused: draw.is_fused,
+                });
+            }
+        });
+    }
+
+    /// Sets the state of each draw, and leaves the user's part of it to `users`.
+    fn draws<'e>(
+        &self,
+        pass: &mut wgpu::RenderPass<'e>,
+        ready: &RenderPass,
+        mut users: impl FnMut(&mut wgpu::RenderPass<'e>, &Draw, [u32; 2]),
+    ) {
         // Whether the last draw may have left state that a render pass of its own would not have.
         let mut is_dirty = false;
         let far = ready
             .depth
-            .map(|depth| clear(&depth).depth)
+            .map(|depth| self.recording.clear_value(depth.clear).depth)
             .filter(|&depth| depth == 0.0 || depth == 1.0);
         let skipped = if far.is_some() { Order::Before } else { Order::Behind };
         for draw in ready.draws.iter().filter(|draw| draw.order != skipped) {
@@ -322,16 +349,7 @@ impl Replay<'_> {
                     pass.draw(0..shading.vertices, 0..1);
                 }
             }
-            if let Some((declared, record)) = draw.declared.as_ref().zip(callbacks.draw(draw.pass))
-            {
-                record(&mut DrawPass {
-                    pass: &mut pass,
-                    resources: self.resources(draw.pass, declared),
-                    formats: &ready.formats,
-                    size,
-                    is_fused: draw.is_fused,
-                });
-            }
+            users(pass, draw, size);
             if draw.label.is_some() {
                 pass.pop_debug_group();
             }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use smallvec::SmallVec;
 use tilewise_lint::Id;
 use tilewise_lint::frame::state::ColorState;
 use tilewise_lint::frame::{Arg, Lifetime, PassKind, Resource, Role, Slot};
@@ -41,7 +42,7 @@ impl Builder<'_> {
             .iter()
             .map(|(&index, (layout, _))| (index, GroupLayout::Graphs(layout.clone())))
             .collect();
-        let mut binds = Vec::new();
+        let mut binds = SmallVec::new();
         for (field, declared) in drawn.ty.decl.fields.iter().enumerate() {
             if let Role::Bind { group } = declared.role
                 && let Some((arg, layout)) =

@@ -41,7 +41,6 @@ impl Target {
 /// One render pass.
 #[derive(Clone)]
 pub struct Pass {
-    pub label: Option<&'static str>,
     pub colors: Vec<Target>,
     pub ops: wgpu::Operations<wgpu::Color>,
     pub resolve: Option<Target>,
@@ -53,7 +52,6 @@ impl Pass {
     /// One that clears and stores.
     pub fn new(color: &Target, draws: impl Into<Vec<Draw>>) -> Self {
         Self {
-            label: None,
             colors: vec![color.clone()],
             ops: Default::default(),
             resolve: None,
@@ -86,7 +84,6 @@ impl Pass {
             wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(*ops), stencil_ops }
         });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: self.label,
             color_attachments: &colors[..self.colors.len()],
             depth_stencil_attachment: depth,
             ..Default::default()
