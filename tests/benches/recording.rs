@@ -1,11 +1,15 @@
 //! The CPU time of a cached frame, from a new encoder to its submission, on wgpu's noop back end.
 //! It takes counts of passes.
 
+use std::hint::black_box;
+
 use tilewise::prelude::*;
-use tilewise_examples::{Gpu, Scene};
+use tilewise_examples::{Camera, Gpu, Scene};
 
 use crate::by_hand::{self, frames::Builder};
 use crate::examples::ping_pong;
+
+const SIZE: [u32; 2] = [256, 256];
 
 /// About how many passes are timed together.
 const BATCH: u32 = 2000;
@@ -16,7 +20,7 @@ pub fn run(arguments: &[String]) {
         Vec::from_iter(arguments.iter().map(|count| count.parse().expect("a count of passes")));
     let (device, queue) = wgpu::Device::noop(&Default::default());
     let gpu = &Gpu { device, queue };
-    let (scene, surface) = (&Scene::new(gpu), &gpu.surface([256, 256]));
+    let (scene, surface) = (&Scene::new(gpu), &gpu.surface(SIZE));
     let pipeline = &ping_pong::BlurPipeline::new(&gpu.device);
     let camera = gpu.device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
@@ -31,11 +35,12 @@ pub fn run(arguments: &[String]) {
         // The scene and the blit to the screen are passes too.
         let (blurs, frames) = (passes - 2, BATCH / passes);
         let ready = Builder::new(gpu, surface).ping_pong(blurs as usize);
-        // Like a game, it makes a view of the window's texture and writes its camera each frame.
+        // Like a game, it makes a view of the window's texture and works out its camera each frame.
         let mut plain = || {
             for _ in 0..frames {
                 let _view = surface.create_view(&Default::default());
-                gpu.queue.write_buffer(&camera, 0, &[0; 80]);
+                let matrix = Camera::main(black_box(SIZE)).view_projection.to_cols_array();
+                gpu.queue.write_buffer(&camera, 0, matrix.map(f32::to_ne_bytes).as_flattened());
                 by_hand::render(gpu, &ready, scene);
             }
         };
