@@ -7,6 +7,7 @@
 pub mod cost;
 pub mod frame;
 mod input;
+#[cfg(feature = "page")]
 pub mod page;
 pub mod plan;
 #[cfg(feature = "report")]

@@ -25,6 +25,7 @@ pub use summary::{
     AttachmentSummary, PassSummary, ResourceSummary, StepSummary, Summary, SwitchSummary, Touch,
     TouchKind,
 };
+#[cfg(feature = "page")]
 pub(crate) use summary::{Fold, Run, counted, letter};
 pub use work::Work;
 

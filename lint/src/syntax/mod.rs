@@ -8,6 +8,7 @@ mod callers;
 mod config;
 mod field;
 mod files;
+#[cfg(feature = "fixes")]
 pub mod fixes;
 mod interpret;
 mod items;
@@ -16,6 +17,7 @@ mod names;
 mod parse;
 mod pass;
 mod paths;
+#[cfg(feature = "plain")]
 mod plain;
 mod planned;
 mod settings;
@@ -34,6 +36,7 @@ pub use pass::{
     GraphAttribute, PassSyntax, ShaderSyntax, correct_spelling, graph_parameter,
     read_graph_attribute,
 };
+#[cfg(feature = "plain")]
 pub use plain::PlainReport;
 pub use settings::Setting;
 pub use shaders::Shaders;
@@ -78,6 +81,7 @@ pub struct CrateReport {
     /// The findings on them, each with the nearest place that a macro sees.
     pub graph_findings: Vec<(Finding, Site)>,
     /// The passes that it begins in plain wgpu. Only with [`Request::all_passes`].
+    #[cfg(feature = "plain")]
     pub plain: PlainReport,
     /// The files that belong to the crate.
     pub files: Vec<&'static str>,
@@ -125,13 +129,8 @@ fn read_crate(root: &Path, request: &Request) -> CrateReport {
     .concat();
     if let Some(root) = krate.modules.root(root) {
         krate.walk(root, &wanted, &mut found);
-        let is_marked = |file: &&str| {
-            krate
-                .modules
-                .read(file.as_ref())
-                .is_ok_and(|text| plain::MARKS.iter().any(|mark| text.contains(mark)))
-        };
-        if request.all_passes && krate.modules.files.borrow().iter().any(is_marked) {
+        #[cfg(feature = "plain")]
+        if request.all_passes && plain::is_used(&krate.modules) {
             report.plain = plain::check(&krate.modules, root, &request.config);
         }
     }

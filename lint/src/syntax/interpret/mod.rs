@@ -14,8 +14,11 @@ mod patterns;
 mod shapes;
 mod value;
 
-pub(super) use macros::{DIVERGING, HARMLESS};
-pub(super) use shapes::format_named;
+#[cfg(feature = "plain")]
+pub(super) use self::{
+    macros::{DIVERGING, HARMLESS},
+    shapes::format_named,
+};
 
 use std::hash::Hash;
 
@@ -23,6 +26,7 @@ use quote::ToTokens;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syn::spanned::Spanned;
 
+#[cfg(feature = "fixes")]
 pub(super) use self::opaque::Mentions;
 use self::value::{Symbol, Value, hash};
 use super::Config;

@@ -26,6 +26,7 @@ impl Mentions {
         mentions
     }
 
+    #[cfg(feature = "fixes")]
     pub fn of_statements(statements: &[syn::Stmt]) -> Self {
         let mut mentions = Self::default();
         statements.iter().for_each(|statement| mentions.visit_stmt(statement));

@@ -35,8 +35,7 @@ use crate::frame::Store;
 use crate::rules::{Finding, Level, Levels, Lint, Selector};
 
 /// A crate is read only if one of its files has one of these.
-pub(super) const MARKS: [&str; 2] =
-    ["RenderPassColorAttachment", "RenderPassDepthStencilAttachment"];
+const MARKS: [&str; 2] = ["RenderPassColorAttachment", "RenderPassDepthStencilAttachment"];
 
 /// Starts the comment that silences findings.
 const ALLOW: &str = "tilewise: allow(";
@@ -52,6 +51,11 @@ pub struct PlainReport {
     pub findings: Vec<Finding>,
     /// The crate was too large to follow.
     pub is_abandoned: bool,
+}
+
+pub(super) fn is_used(modules: &Modules<'_>) -> bool {
+    let is_marked = |text: String| MARKS.iter().any(|mark| text.contains(mark));
+    modules.files.borrow().iter().any(|file| modules.read(file.as_ref()).is_ok_and(is_marked))
 }
 
 pub(super) fn check<'a>(
