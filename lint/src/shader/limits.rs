@@ -1,5 +1,7 @@
 //! Refuses shaders on which naga would run out of stack, or take minutes.
 
+use naga::{Binding, Module, TypeInner};
+
 use super::tokens::tokens;
 use super::{ShaderError, Source};
 
@@ -9,6 +11,9 @@ const MAX_DEPTH: usize = 5_000;
 /// naga's time grows with the square of a module's declarations, and of a function's length.
 const MAX_DECLARATIONS: usize = 10_000;
 const MAX_FUNCTION_TOKENS: usize = 200_000;
+
+/// naga keeps a bit for each location up to the highest.
+const MAX_LOCATION: u32 = 255;
 
 /// What is known of the tree between two brackets.
 #[derive(Default)]
@@ -69,6 +74,29 @@ pub(super) fn check(source: &Source) -> Result<(), ShaderError> {
         };
         let line = source.text[..token.start].matches('\n').count() + 1;
         return Err(ShaderError::new(format!("line {line} of `{}` {cause}", source.name)));
+    }
+    Ok(())
+}
+
+pub(super) fn check_locations(source: &Source, module: &Module) -> Result<(), ShaderError> {
+    let members = module.types.iter().flat_map(|(_, ty)| match &ty.inner {
+        TypeInner::Struct { members, .. } => &members[..],
+        _ => &[],
+    });
+    let functions = || module.entry_points.iter().map(|entry| &entry.function);
+    let bindings = members
+        .map(|member| &member.binding)
+        .chain(functions().flat_map(|function| &function.arguments).map(|given| &given.binding))
+        .chain(functions().flat_map(|function| &function.result).map(|result| &result.binding));
+    for binding in bindings {
+        if let Some(Binding::Location { location, .. }) = binding
+            && *location > MAX_LOCATION
+        {
+            return Err(ShaderError::new(format!(
+                "`{}` has `@location({location})`, and no device has so many",
+                source.name
+            )));
+        }
     }
     Ok(())
 }

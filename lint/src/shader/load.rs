@@ -124,6 +124,7 @@ impl Shader {
 
     /// Validates a module whose spans point into `source`.
     pub(crate) fn validate(source: Source, module: naga::Module) -> Result<Self, ShaderError> {
+        limits::check_locations(&source, &module)?;
         match Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module) {
             Ok(info) => Ok(Self { source, module, info, is_foreign: false }),
             Err(error) => {

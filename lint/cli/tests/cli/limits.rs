@@ -197,6 +197,25 @@ fn deep_or_long_shaders_are_refused() {
     }
 }
 
+#[test]
+fn a_huge_location_is_refused() {
+    for shader in [
+        "@fragment fn main(@location(4294967295) a: f32) {}",
+        "@fragment fn main() -> @location(4294967295) f32 { return 0.0; }",
+        "struct In { @location(4294967295) a: f32 } @fragment fn main(given: In) {}",
+    ] {
+        let project = Project::new(&[("a.wgsl", shader)]);
+        says(&project, "shader a.wgsl", 2, &["`a.wgsl` has `@location(4294967295)`"]);
+    }
+}
+
+#[test]
+fn a_built_in_pass_that_is_given_none_is_left_to_rustc() {
+    for call in ["clear(None, 0.0)", "blit(dst, None)", "copy(None, dst)", "generate_mips(None)"] {
+        crate_says("", &format!("g.{call};"), 0, &["0 errors"]);
+    }
+}
+
 /// rustc never opens a module that is compiled out, but the macro does. And rustc takes deeper
 /// brackets than syn can on its stack.
 #[test]

@@ -166,10 +166,7 @@ pub(crate) fn obstacle(program: &Program) -> Option<&'static str> {
     };
     let ports = Port::outputs(&program.shader.module, entry);
     let locations: Vec<_> = ports.iter().filter_map(Port::location).collect();
-    let end = locations.iter().max().map_or(0, |last| last.saturating_add(1));
-    if end > MOST_OUTPUTS {
-        return Some("writes to a location that no device has");
-    }
+    let end = locations.iter().max().map_or(0, |last| last + 1);
     let outputs = (0..end).map(|location| Output {
         clears_to_zero: false,
         // Nothing reads it, so any format will do.
@@ -191,9 +188,6 @@ pub(crate) fn obstacle(program: &Program) -> Option<&'static str> {
         Err(obstacle) => Some(obstacle),
     }
 }
-
-/// Far more colour outputs than a device allows.
-const MOST_OUTPUTS: u32 = 256;
 
 /// Whether a fused shader can do to a value what storing it in `format` and reading it back does.
 pub(crate) fn emulates(format: TextureFormat) -> bool {

@@ -81,8 +81,14 @@ impl<'a> Interpreter<'a, '_> {
             |bytes, lifetime| Resource::new(ResourceKind::Buffer { bytes }, lifetime, site);
         let handle = |id| Value::Resource(View::whole(id));
         let mut builtin = |ty: &Arc<PassType>, resources: &[Value<'a>]| {
-            let args = resources.iter().map(|value| self.arg(value, None)).collect();
-            self.add_pass(ty, args, site);
+            let args: Vec<_> = resources.iter().map(|value| self.arg(value, None)).collect();
+            // `None` does not compile here, and rustc says so better.
+            if args.contains(&Arg::Other) {
+                resources.iter().for_each(|value| self.escape(value));
+                self.add_unknown_pass(site);
+            } else {
+                self.add_pass(ty, args, site);
+            }
             Value::UNIT
         };
         Some(match (name, arguments) {
