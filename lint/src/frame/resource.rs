@@ -133,6 +133,9 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The most layers that a target may have.
+    pub(crate) const MAX_LAYERS: u32 = 2048;
+
     /// A plain target of the frame's size.
     pub const fn new(format: Option<TextureFormat>) -> Self {
         Self {

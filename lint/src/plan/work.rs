@@ -123,6 +123,8 @@ impl Work {
             } else {
                 extent.max_mips()
             }),
+            // More are a fault, but a target that has escaped is planned even so.
+            layers: shape.layers.min(Shape::MAX_LAYERS),
             ..shape
         }
     }

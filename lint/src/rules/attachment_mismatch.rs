@@ -5,7 +5,9 @@ use wgpu_types::{ColorWrites, TextureDimension, TextureFormat};
 
 use super::{About, Finding, Lint, Subject};
 use crate::frame::builtin::Texel;
-use crate::frame::{Extent, Holds, Load, PassKind, PassType, ResourceKind, Role, Slot, View};
+use crate::frame::{
+    Extent, Holds, Load, PassKind, PassType, ResourceKind, Role, Shape, Slot, View,
+};
 use crate::plan::{Access, Node, Plan, Use, UseId, Work};
 use crate::shader::Program;
 
@@ -139,7 +141,7 @@ fn check_part(subject: &Subject<'_>, by: UseId) -> Result<(), Fault> {
             "write `.samples(4)`; some devices also have 2, 8 or 16",
         );
     }
-    if !(1..=MAX_LAYERS).contains(&declared.layers) || declared.mips == 0 {
+    if !(1..=Shape::MAX_LAYERS).contains(&declared.layers) || declared.mips == 0 {
         return fault(
             format!("`{noun}` has {} mips and {} layers", declared.mips, declared.layers),
             "give it at least one of each, and at most 2048 layers",
@@ -198,9 +200,8 @@ fn check_part(subject: &Subject<'_>, by: UseId) -> Result<(), Fault> {
     Ok(())
 }
 
-/// More pixels and layers than any device offers.
+/// More pixels than any device offers.
 const MAX_SIDE: u32 = 65_536;
-const MAX_LAYERS: u32 = 2048;
 
 fn check_access(subject: &Subject<'_>, by: UseId) -> Result<(), Fault> {
     let work = subject.work;

@@ -216,6 +216,12 @@ fn a_built_in_pass_that_is_given_none_is_left_to_rustc() {
     }
 }
 
+#[test]
+fn a_target_that_escapes_with_too_many_layers_ends_quickly() {
+    let body = "let t = g.target(Format::R8Unorm.layers(2147483647)); unseen(t); g.clear(t, 0.0);";
+    crate_says("", body, 0, &["0 errors"]);
+}
+
 /// rustc never opens a module that is compiled out, but the macro does. And rustc takes deeper
 /// brackets than syn can on its stack.
 #[test]
