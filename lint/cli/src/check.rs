@@ -26,7 +26,8 @@ pub struct Results {
     plain_passes: BTreeSet<Site>,
     /// Whether all that may read each of their stores could be seen.
     stores: BTreeMap<Site, bool>,
-    unreadable: Vec<Unreadable>,
+    /// Each with the index of its crate.
+    unreadable: Vec<(Unreadable, usize)>,
     /// These are what `--fix` has left.
     pub is_fixed: bool,
 }
@@ -89,9 +90,8 @@ pub fn gather(sources: &Sources, base: &Request, output: &mut Output) -> Result<
         }
         let graphs = report.graphs.into_iter().filter(|graph| is_wanted(&graph.site));
         results.graphs.extend(graphs.map(|graph| (graph.site, graph)));
-        results
-            .unreadable
-            .extend(report.unreadable.into_iter().filter(|file| is_wanted(&file.site)));
+        let unreadable = report.unreadable.into_iter().filter(|file| is_wanted(&file.site));
+        results.unreadable.extend(unreadable.map(|file| (file, results.crates.len())));
         results.crates.push((krate, request));
     }
     results
@@ -100,8 +100,8 @@ pub fn gather(sources: &Sources, base: &Request, output: &mut Output) -> Result<
     results
         .findings
         .dedup_by(|(a, _), (b, _)| (a.site, a.lint, &a.message) == (b.site, b.lint, &b.message));
-    results.unreadable.sort_by_key(|file| file.site);
-    results.unreadable.dedup();
+    results.unreadable.sort_by_key(|(file, _)| file.site);
+    results.unreadable.dedup_by(|(a, _), (b, _)| a == b);
     Ok(results)
 }
 
@@ -124,8 +124,8 @@ impl Results {
             let (krate, request) = &self.crates[*index];
             output.finding(finding, krate, || fix::suggest(krate, request, finding));
         }
-        for Unreadable { site, message } in &self.unreadable {
-            output.error(&format!("this file was not checked: {message}\n  --> {site}\n"));
+        for (file, index) in &self.unreadable {
+            output.unreadable(file, &self.crates[*index].0);
         }
         let errors =
             self.findings.iter().filter(|(finding, _)| finding.level() == Level::Deny).count();
@@ -183,6 +183,10 @@ impl Results {
                 words::count(self.plain_passes.len(), "render pass"),
                 words::count(self.stores.len(), "store"),
             ));
+        }
+        if !self.unreadable.is_empty() {
+            covered
+                .push(format!("could not check {}", words::count(self.unreadable.len(), "file")));
         }
         output.aside(format_args!(
             "{}: {}, {}",

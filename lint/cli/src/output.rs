@@ -10,7 +10,8 @@ use clap::{ArgMatches, ColorChoice};
 use serde_json::json;
 use tilewise_lint::Quotes;
 use tilewise_lint::report::{self, Style, Texts};
-use tilewise_lint::rules::Finding;
+use tilewise_lint::rules::{Finding, Level, Lint};
+use tilewise_lint::syntax::Unreadable;
 use tilewise_lint::syntax::fixes::Edit;
 
 use crate::Status;
@@ -119,6 +120,17 @@ impl Output {
                 self.result(line);
             }
         }
+    }
+
+    /// Says that `file` was not checked, also to an editor or to CI.
+    pub fn unreadable(&mut self, Unreadable { site, message }: &Unreadable, krate: &Crate) {
+        let message = format!("this file was not checked: {message}");
+        if matches!(self.format, MessageFormat::Human | MessageFormat::Short) {
+            return self.error(&format!("{message}\n  --> {site}\n"));
+        }
+        let mut finding = Finding::new(Lint::Unchecked, *site, message);
+        finding.set_level = Some(Level::Deny);
+        self.finding(&finding, krate, || None);
     }
 
     /// Ends the findings.

@@ -106,7 +106,7 @@ impl Texts {
 
     fn load(&mut self, file: &'static str) -> Option<(usize, usize)> {
         *self.rust.entry(file).or_insert_with(|| {
-            let saved = std::fs::read_to_string(file).ok()?;
+            let saved = crate::input::read_text(file.as_ref()).ok()?;
             let text = saved.trim_start_matches('\u{feff}');
             let (id, skipped) =
                 (self.files.add(file.into(), text.into()), saved.len() - text.len());

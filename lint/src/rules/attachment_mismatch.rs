@@ -10,6 +10,7 @@ use crate::frame::{
 };
 use crate::plan::{Access, Node, Plan, Use, UseId, Work};
 use crate::shader::Program;
+use crate::words;
 
 pub(super) const ABOUT: About = About {
     summary: "Sizes, sample counts, formats or shader outputs disagree.",
@@ -143,7 +144,11 @@ fn check_part(subject: &Subject<'_>, by: UseId) -> Result<(), Fault> {
     }
     if !(1..=Shape::MAX_LAYERS).contains(&declared.layers) || declared.mips == 0 {
         return fault(
-            format!("`{noun}` has {} mips and {} layers", declared.mips, declared.layers),
+            format!(
+                "`{noun}` has {} and {}",
+                words::count(declared.mips as usize, "mip"),
+                words::count(declared.layers as usize, "layer")
+            ),
             "give it at least one of each, and at most 2048 layers",
         );
     }

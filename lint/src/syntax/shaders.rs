@@ -43,7 +43,7 @@ impl Wanted {
                 Err(ShaderError::new(dialect::NOT_IN_PASSES))
             }
             Some((name, _)) => dialect::load_source(path, Source::new(name, &text), context),
-            None if !path.exists() => Err(ShaderError::new(format!(
+            None if matches!(path.try_exists(), Ok(false)) => Err(ShaderError::new(format!(
                 "there is no file `{}`; the path is relative to this Rust file, as with `include_str!`",
                 path.display()
             ))),

@@ -57,7 +57,9 @@ fn a_job_that_cannot_be_done_exits_with_2() {
 fn a_file_that_does_not_parse_leaves_the_rest_checked() {
     let lib = format!("{WASTEFUL}mod broken;");
     let project = Project::new(&[("lib.rs", &lib), ("broken.rs", "#[raster_pass]\nstruct 1;")]);
-    project.says("", 1, &["broken.rs:2:8", "unread_store"]);
+    project.says("", 1, &["broken.rs:2:8", "unread_store", "could not check 1 file"]);
+    project.says("--message-format github", 1, &["::error file=broken.rs,line=2"]);
+    project.says("--message-format json", 1, &[r#""message":"this file was not checked"#]);
 }
 
 #[test]

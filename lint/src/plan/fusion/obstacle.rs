@@ -71,7 +71,7 @@ impl Obstacle {
                 format!(
                     "`{}` reads `{}`, which is {} and not the size that it draws",
                     name(by.node),
-                    field(by),
+                    work.resources[work.used(by).view.resource].name.unwrap_or(field(by)),
                     work.extent(work.used(by).view)
                 )
             }
