@@ -1,6 +1,6 @@
 //! Reads the API trace of wgpu 29, 30 or 31.
 //!
-//! The file is read once, a record at a time. Submissions become [`work::Op`]s, which `split` groups
+//! The file is read once, a record at a time. Submissions become `work::Op`s, which `split` groups
 //! into frames. `history` keeps one of each distinct frame, and learns what becomes of its textures.
 //! Only then is each built into the IR and checked, as a later frame may still read what it stores.
 
