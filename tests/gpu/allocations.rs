@@ -1,8 +1,9 @@
 //! A warm frame takes nothing from the heap, apart from what wgpu does.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::backtrace::Backtrace;
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::RefCell;
+use std::process::Command;
 
 use tilewise::prelude::*;
 use tilewise_examples::Gpu;
@@ -51,8 +52,23 @@ fn own_allocations(work: impl FnOnce()) -> Vec<String> {
     texts.filter(is_own).collect()
 }
 
+/// Runs the test below in a process where only forced backtraces are taken.
+fn rerun_without_backtraces() {
+    let output = Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", "allocations::a_warm_frame_allocates_nothing"])
+        .env("RUST_LIB_BACKTRACE", "0")
+        .output()
+        .unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(text.contains("ok. 1 passed"), "{text}");
+}
+
 #[test]
 fn a_warm_frame_allocates_nothing() {
+    // With `RUST_BACKTRACE` set, wgpu takes backtraces too, and ours would wait on their lock.
+    if Backtrace::capture().status() != BacktraceStatus::Disabled {
+        return rerun_without_backtraces();
+    }
     let (device, queue) = wgpu::Device::noop(&Default::default());
     let gpu = Gpu { device, queue };
     let (surface, world) = (gpu.surface([64, 64]), shooter::World::new(&gpu));
