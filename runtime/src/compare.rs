@@ -1,14 +1,15 @@
 //! Holds a frame against the reference schedule, pass by pass.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use tilewise_lint::Site;
-use tilewise_lint::frame::{Arg, Frame, Pass};
+use tilewise_lint::frame::builtin::Texel;
+use tilewise_lint::frame::{Arg, Frame, Pass, Scalar};
 
 use crate::gpu::{Object, StepResult};
 use crate::recording::{External, Recording};
-use crate::{Error, Format, Graph, Readback, Renderer, Schedule, Shaped};
+use crate::{DynamicPass, Error, Format, Graph, Readback, Renderer, Schedule, Shaped};
 
 /// Renders frames under both schedules, and finds the first pass whose result differs.
 ///
@@ -204,6 +205,23 @@ fn copy(
     })
 }
 
+/// The pass that writes the texels of `format` as the bits of floats. GL cannot draw to `Rgba32Float`.
+fn float_bits(format: Format) -> &'static DynamicPass {
+    static PASSES: LazyLock<[(Scalar, DynamicPass); 3]> = LazyLock::new(|| {
+        [Scalar::F32, Scalar::I32, Scalar::U32].map(|scalar| {
+            let wgsl = format!(
+                "@group(0) @binding(0) var source: texture_2d<{scalar}>;
+                @fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4u {{
+                    return bitcast<vec4u>(vec4f(textureLoad(source, vec2u(at.xy), 0)));
+                }}"
+            );
+            (scalar, DynamicPass::new("comparison", &wgsl).expect("it is valid WGSL"))
+        })
+    });
+    let wanted = Texel::of(Some(format)).scalar();
+    &PASSES.iter().find(|(scalar, _)| *scalar == wanted).expect("texels have these scalars").1
+}
+
 impl Capture {
     fn new(
         reader: &mut Renderer,
@@ -216,8 +234,8 @@ impl Capture {
         let (texels, (_, mip, layer)) = (capture.texels.clone(), capture.key());
         let rendered = reader.render(encoder, |g| {
             let image = g.import(texture).mip(mip).layer(layer);
-            let floats = g.target(Format::Rgba32Float.like(image));
-            g.blit(image, floats);
+            let floats = g.target(Format::Rgba32Uint.like(image));
+            g.add(float_bits(texture.format()).fields().read("source", image).color(floats));
             g.readback(floats, move |result| {
                 *texels.lock().unwrap_or_else(PoisonError::into_inner) = Some(result)
             });

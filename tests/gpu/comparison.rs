@@ -52,3 +52,20 @@ fn the_first_pass_that_differs_is_named() {
     assert_eq!((found.pixels, found.at[0], found.reference), (2, 3, color(RED)));
     assert_eq!(comparison.frame(0.2, frame).unwrap(), None);
 }
+
+#[test]
+fn integer_and_depth_results_are_compared_as_numbers() {
+    let gpu = gpu();
+    let mut comparison = Comparison::new(&gpu.device, &gpu.queue);
+    let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+    for (format, values) in [
+        (Format::R8Uint, [7.0, 9.0]),
+        (Format::R8Sint, [-7.0, 9.0]),
+        (Format::Depth32Float, [0.25, 0.5]),
+    ] {
+        let (import, runs) = (gpu.texture(format, SIZE, usage), std::cell::Cell::new(0));
+        let frame = |g: &Graph<'_>| g.clear(g.import(&import), f64::from(values[runs.replace(1)]));
+        let found = comparison.frame(0.0, frame).unwrap().unwrap();
+        assert_eq!([found.reference[0], found.planned[0]], values, "{format:?}");
+    }
+}
