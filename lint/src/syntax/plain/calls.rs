@@ -5,9 +5,9 @@ use std::mem::{replace, take};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Closure, Pattern, Place};
+use super::declarations::{Core, Function, Type};
 use super::heap::{Capture, Cell, Context, Home, Object};
 use super::machine::Machine;
-use super::program::{Core, Function, Type};
 use super::timeline::{Event, Timeline};
 use super::value::{Atom, Value};
 use crate::{Id, Table};

@@ -1,6 +1,6 @@
 //! Function bodies, with their names resolved and all that cannot move a texture left out.
 
-use super::program::{Declared, Function, Type};
+use super::declarations::{Declared, Function, Type};
 use super::value::Atom;
 use crate::frame::{Load, Store};
 use crate::shader::Source;

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Activation;
 use super::code::{Closure, Name, Op, Place};
+use super::declarations::{Function, Type};
 use super::pipeline::Pipeline;
-use super::program::{Function, Type};
 use super::value::{Atom, Identity, Value};
 use crate::{Id, Site, Table};
 

@@ -4,8 +4,9 @@ use proc_macro2::TokenStream;
 use syn::Lit;
 
 use super::code::{Call, Expr, Name, Op, OpKind};
+use super::declarations::{CONTAINERS, Function, Type};
 use super::lower::Lowerer;
-use super::program::{CONTAINERS, Function, Type, index_name, member_name, name, words};
+use super::names::{index_name, member_name, name, words};
 use super::value::Atom;
 use crate::frame::{Load, Store};
 use crate::shader::Source;

@@ -3,7 +3,9 @@
 use syn::{BinOp, Pat, Stmt};
 
 use super::code::{Body, Call, Closure, Code, Expr, Name, Pattern, Place, Routine, Variable};
-use super::program::{Definition, Function, Program, index_name, member_name, name};
+use super::declarations::Function;
+use super::names::{index_name, member_name, name};
+use super::program::{Definition, Program};
 use super::value::Atom;
 use crate::syntax::arguments::{is_configured, last_name};
 use crate::syntax::modules::{Modules, Scope};

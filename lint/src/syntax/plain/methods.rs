@@ -1,8 +1,8 @@
 //! Finds what a method call may run, and knows the methods of the standard containers.
 
 use super::code::{Call, Name};
+use super::declarations::Function;
 use super::machine::Machine;
-use super::program::Function;
 use super::timeline::Event;
 use super::value::{Atom, Value};
 use crate::Id;

@@ -8,12 +8,14 @@
 mod api;
 mod calls;
 mod code;
+mod declarations;
 mod heap;
 mod judge;
 mod leaves;
 mod lower;
 mod machine;
 mod methods;
+mod names;
 mod objects;
 mod pipeline;
 mod program;

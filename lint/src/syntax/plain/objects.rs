@@ -1,9 +1,9 @@
 //! Makes, reads and writes the crate's own structs, and lets values escape.
 
 use super::code::{Name, Place};
+use super::declarations::{Core, Declared, Type};
 use super::heap::{Cell, Context, Home, Object};
 use super::machine::Machine;
-use super::program::{Core, Declared, Type};
 use super::timeline::{Drawing, Event};
 use super::value::{Atom, Value};
 use crate::Id;

@@ -5,9 +5,9 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::FxBuildHasher;
 
 use super::code::{Name, Op};
+use super::declarations::Function;
 use super::heap::{Capture, Cell, Object, Record, Texture};
 use super::pipeline::Pipeline;
-use super::program::Function;
 use super::timeline::Event;
 use crate::Id;
 use crate::shader::Source;

@@ -1,111 +1,28 @@
-//! A crate's types and functions, and which of them other crates can reach.
+//! Gathers a crate's items, and works out which of them other crates can reach.
 
-use proc_macro2::{TokenStream, TokenTree};
+mod types;
+
 use quote::ToTokens;
 use rustc_hash::{FxHashMap, FxHashSet};
-use syn::ext::IdentExt;
 use syn::{ImplItem, Item, TraitItem, Visibility};
 
 use super::code::Name;
-use crate::syntax::arguments::last_name;
-use crate::syntax::files::intern;
+use super::declarations::{Declarations, Declared, Field, Function, Type};
+use super::names::{member_name, name, words, words_of};
 use crate::syntax::items::declares_module;
 use crate::syntax::modules::{Modules, Scope, address};
-use crate::syntax::names::{Def, Namespace, segments};
+use crate::syntax::names::{Def, Namespace};
 use crate::{Id, Table};
-
-/// Types that stand for what they hold.
-#[rustfmt::skip]
-pub(super) const CONTAINERS: [&str; 20] = [
-    "Option", "Result", "Box", "Rc", "Arc", "Cell", "RefCell", "Mutex", "RwLock", "OnceCell",
-    "OnceLock", "ManuallyDrop", "Vec", "VecDeque", "SmallVec", "ArrayVec", "HashMap", "BTreeMap",
-    "FxHashMap", "IndexMap",
-];
-
-#[rustfmt::skip]
-const PRIMITIVES: [&str; 14] = [
-    "bool", "char", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64",
-];
 
 /// The values whose makers must be told apart by who calls them.
 const FOLLOWED: [&str; 3] = ["Texture", "TextureView", "CommandEncoder"];
-
-/// Words that end the names of the types through which a value can be written.
-const WRITABLE: [&str; 9] = ["mut", "Mut", "Cell", "Mutex", "Lock", "Guard", "Rc", "Arc", "Entry"];
-
-/// A struct or an enum.
-pub(super) struct Type {
-    pub name: Name,
-    pub fields: Vec<Field>,
-    pub variants: Vec<Name>,
-    pub functions: Vec<Id<Function>>,
-    pub derives_default: bool,
-    /// A derive hands out its fields.
-    pub derives_access: bool,
-    /// It can hold something that is followed, so its values are told apart.
-    pub is_holder: bool,
-    pub holds_encoder: bool,
-}
-
-pub(super) struct Field {
-    pub name: Name,
-    pub ty: Declared,
-    pub is_public: bool,
-}
-
-/// What a written type says about a value.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Declared {
-    pub core: Core,
-    /// It is in a container, which starts empty.
-    pub is_contained: bool,
-    /// The place that it comes from can be written through it.
-    pub is_writable: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Core {
-    Primitive,
-    Encoder,
-    /// A texture or a view.
-    Texture,
-    Own(Id<Type>),
-    #[default]
-    Other,
-}
-
-/// A function, a method or a constant.
-pub(super) struct Function {
-    pub name: Name,
-    pub owners: Vec<Id<Type>>,
-    pub has_receiver: bool,
-    /// It implements a trait, or is provided by one.
-    pub is_of_trait: bool,
-    /// Another crate that has its receiver can call it.
-    pub is_public: bool,
-    /// Something outside the crate calls it without needing a value of the crate's.
-    pub is_entry: bool,
-    pub result: Declared,
-    /// It returns something that is followed, and not a reference to it.
-    pub is_factory: bool,
-}
 
 pub(super) enum Definition<'a> {
     Function(&'a syn::Signature, &'a syn::Block),
     Constant(&'a syn::Expr),
 }
 
-/// What running the crate needs to know about its items.
-#[derive(Default)]
-pub(super) struct Declarations {
-    pub types: Table<Type>,
-    pub functions: Table<Function>,
-    functions_by_name: FxHashMap<Name, Vec<Id<Function>>>,
-    /// Some of its modules cannot be seen, and they may read any field.
-    pub is_partial: bool,
-}
-
-/// The same, with the syntax behind it.
+/// The [`Declarations`], with the syntax behind them.
 #[derive(Default)]
 pub(super) struct Program<'a> {
     pub declarations: Declarations,
@@ -117,26 +34,6 @@ pub(super) struct Program<'a> {
     pub unseen_words: FxHashSet<Name>,
     pub own_macros: FxHashSet<Name>,
     is_library: bool,
-}
-
-pub(super) fn name(ident: &syn::Ident) -> Name {
-    intern(&ident.unraw().to_string())
-}
-
-pub(super) fn words(tokens: TokenStream, found: &mut impl Extend<Name>) {
-    for token in tokens {
-        match token {
-            TokenTree::Ident(ident) => found.extend([name(&ident)]),
-            TokenTree::Group(group) => words(group.stream(), found),
-            _ => {}
-        }
-    }
-}
-
-fn words_of(node: impl ToTokens) -> Vec<Name> {
-    let mut found = Vec::new();
-    words(node.to_token_stream(), &mut found);
-    found
 }
 
 fn is_borrowed(ty: &syn::Type) -> bool {
@@ -324,11 +221,9 @@ impl<'a> Program<'a> {
                 is_factory: result
                     .is_some_and(|ty| words_of(ty).into_iter().any(is_held) && !is_borrowed(ty)),
             };
-            let id = program.declarations.functions.add(function);
+            let id = program.declarations.add_function(function);
             program.definitions.add((scope, definition));
-            program.declarations.functions_by_name.entry(name).or_default().push(id);
             program.functions_by_address.insert(address(item), id);
-            owners.iter().for_each(|&ty| program.declarations.types[ty].functions.push(id));
         };
         let mut fields = Vec::new();
         match item {
@@ -387,145 +282,6 @@ impl<'a> Program<'a> {
             }
         }
     }
-
-    /// The crate's types that `path` may name.
-    pub fn types_named(
-        &self,
-        modules: &Modules<'a>,
-        scope: &'a Scope<'a>,
-        path: &[String],
-        own: &[Id<Type>],
-    ) -> Vec<Id<Type>> {
-        match modules.resolve_names(scope, path, Namespace::Type) {
-            _ if path == ["Self"] => own.to_vec(),
-            Some(Def::Item(scope, Item::Type(alias))) => match &*alias.ty {
-                syn::Type::Path(ty) => self
-                    .by_name(&last_name(&ty.path))
-                    .into_iter()
-                    .filter(|_| {
-                        !matches!(
-                            modules.resolve(scope, &ty.path, Namespace::Type),
-                            Def::Foreign(_)
-                        )
-                    })
-                    .collect(),
-                _ => Vec::new(),
-            },
-            Some(Def::Item(_, item)) => {
-                Vec::from_iter(self.types_by_address.get(&address(item)).copied())
-            }
-            Some(Def::Unknown) | None => {
-                path.last().map(|name| self.by_name(name)).unwrap_or_default()
-            }
-            Some(Def::Module(_) | Def::Foreign(_)) => Vec::new(),
-        }
-    }
-
-    fn by_name(&self, name: &str) -> Vec<Id<Type>> {
-        self.types_by_name.get(name).cloned().unwrap_or_default()
-    }
-
-    fn types_in(
-        &self,
-        modules: &Modules<'a>,
-        scope: &'a Scope<'a>,
-        ty: &syn::Type,
-        own: &[Id<Type>],
-    ) -> Vec<Id<Type>> {
-        match ty {
-            syn::Type::Path(ty) => self.types_named(modules, scope, &segments(&ty.path), own),
-            syn::Type::Reference(ty) => self.types_in(modules, scope, &ty.elem, own),
-            _ => Vec::new(),
-        }
-    }
-
-    pub fn declared(
-        &self,
-        modules: &Modules<'a>,
-        scope: &'a Scope<'a>,
-        ty: &syn::Type,
-        own: &[Id<Type>],
-    ) -> Declared {
-        let is_writable =
-            words_of(ty).iter().any(|word| WRITABLE.iter().any(|end| word.ends_with(end)));
-        Declared { is_writable, ..self.held_in(modules, scope, ty, own) }
-    }
-
-    fn held_in(
-        &self,
-        modules: &Modules<'a>,
-        scope: &'a Scope<'a>,
-        ty: &syn::Type,
-        own: &[Id<Type>],
-    ) -> Declared {
-        let inside = |ty| self.held_in(modules, scope, ty, own);
-        let (path, last) = match ty {
-            syn::Type::Reference(ty) => return inside(&ty.elem),
-            syn::Type::Slice(syn::TypeSlice { elem, .. })
-            | syn::Type::Array(syn::TypeArray { elem, .. }) => return inside(elem),
-            syn::Type::Path(ty) if let Some(last) = ty.path.segments.last() => (&ty.path, last),
-            _ => return Declared::default(),
-        };
-        let name = match modules.resolve(scope, path, Namespace::Type) {
-            Def::Foreign(mut full) => full.pop().unwrap_or_default(),
-            _ => last.ident.to_string(),
-        };
-        let core = match self.types_in(modules, scope, ty, own)[..] {
-            [ty] => Core::Own(ty),
-            _ if PRIMITIVES.contains(&name.as_str()) => Core::Primitive,
-            _ if name == "CommandEncoder" => Core::Encoder,
-            [] if name == "Texture" || name == "TextureView" => Core::Texture,
-            [] if let syn::PathArguments::AngleBracketed(generics) = &last.arguments => {
-                let mut types = generics.args.iter().filter_map(|argument| match argument {
-                    syn::GenericArgument::Type(ty) => Some(ty),
-                    _ => None,
-                });
-                let held = types
-                    .next()
-                    .filter(|_| CONTAINERS.contains(&name.as_str()) && !name.ends_with("Map"));
-                let is_contained = CONTAINERS.contains(&name.as_str()) || name.ends_with("Map");
-                let held = held.map(inside).unwrap_or_default();
-                // These are there from the start.
-                let is_filled =
-                    ["Box", "Rc", "Arc", "RefCell", "Mutex", "RwLock"].contains(&name.as_str());
-                return Declared {
-                    is_contained: if is_filled { held.is_contained } else { is_contained },
-                    ..held
-                };
-            }
-            _ => Core::Other,
-        };
-        Declared { core, ..Declared::default() }
-    }
-}
-
-impl Declarations {
-    /// The functions of `ty` that are called `name`.
-    pub fn members(&self, ty: Id<Type>, name: Name) -> impl Iterator<Item = Id<Function>> {
-        self.types[ty].functions.iter().copied().filter(move |&id| self.functions[id].name == name)
-    }
-
-    pub fn named(&self, name: &str) -> impl Iterator<Item = (Id<Function>, &Function)> {
-        let all = self.functions_by_name.get(name).into_iter().flatten();
-        all.map(|&id| (id, &self.functions[id]))
-    }
-}
-
-impl Type {
-    pub fn field(&self, name: Name) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name == name)
-    }
-}
-
-pub(super) fn member_name(member: &syn::Member) -> Name {
-    match member {
-        syn::Member::Named(ident) => name(ident),
-        syn::Member::Unnamed(index) => index_name(index.index as usize),
-    }
-}
-
-pub(super) fn index_name(index: usize) -> Name {
-    ["0", "1", "2", "3"].get(index).copied().unwrap_or_else(|| intern(&index.to_string()))
 }
 
 fn has_public_glob(scope: &Scope<'_>, module: &syn::Ident) -> bool {
