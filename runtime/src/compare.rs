@@ -207,7 +207,7 @@ fn copy(
 
 /// The pass that writes the texels of `format` as the bits of floats. GL cannot draw to `Rgba32Float`.
 fn float_bits(format: Format) -> &'static DynamicPass {
-    static PASSES: LazyLock<[(Scalar, DynamicPass); 3]> = LazyLock::new(|| {
+    static PASSES: LazyLock<[DynamicPass; 3]> = LazyLock::new(|| {
         [Scalar::F32, Scalar::I32, Scalar::U32].map(|scalar| {
             let wgsl = format!(
                 "@group(0) @binding(0) var source: texture_2d<{scalar}>;
@@ -215,11 +215,15 @@ fn float_bits(format: Format) -> &'static DynamicPass {
                     return bitcast<vec4u>(vec4f(textureLoad(source, vec2u(at.xy), 0)));
                 }}"
             );
-            (scalar, DynamicPass::new("comparison", &wgsl).expect("it is valid WGSL"))
+            DynamicPass::new("comparison", &wgsl).expect("it is valid WGSL")
         })
     });
-    let wanted = Texel::of(Some(format)).scalar();
-    &PASSES.iter().find(|(scalar, _)| *scalar == wanted).expect("texels have these scalars").1
+    let [float, sint, uint] = &*PASSES;
+    match Texel::of(Some(format)) {
+        Texel::Float | Texel::Depth => float,
+        Texel::Sint => sint,
+        Texel::Uint => uint,
+    }
 }
 
 impl Capture {
