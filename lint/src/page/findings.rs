@@ -38,8 +38,9 @@ pub(super) fn write(f: &mut Formatter<'_>, findings: &[&Finding], quotes: &Quote
                 lines(f, &quote.text, range, site.start.line as usize)?;
                 continue;
             }
-            let saved =
-                files.entry(site.file).or_insert_with(|| std::fs::read_to_string(site.file).ok());
+            let saved = files
+                .entry(site.file)
+                .or_insert_with(|| crate::input::read_text(site.file.as_ref()).ok());
             let text = saved.as_deref().unwrap_or_default().trim_start_matches('\u{feff}');
             if let Some(range) = locate(text, site) {
                 lines(f, text, range, 1)?;
