@@ -8,7 +8,8 @@ pub(super) const ABOUT: About = About {
     summary: "A part of a graph could not be followed at compile time.",
     why: "The targets that reach it are checked only when the frame is rendered. Functions, \
         inherent methods, loops and branches are followed. Closures, trait methods and macros \
-        are not.",
+        are not. Under this name, `cargo tilewise` also lists the stores in plain wgpu whose \
+        readers it cannot see, and tells other programs of a file that it cannot read.",
     example: r"
 - (0..2).for_each(|_| g.add(Hud { color: screen }));
 + for _ in 0..2 {
